@@ -1,0 +1,1 @@
+//! Starts, fences and ends process trees.
