@@ -5,6 +5,12 @@ use serde_json::Value;
 
 use crate::{Error, ErrorCode, Event, Result};
 
+pub const MAX_CALL_BYTES: usize = 16 << 20;
+
+/// Set for an engine, so that a `troupe` command that it runs calls the host as that engine.
+pub const SESSION_TOKEN_VARIABLE: &str = "TROUPE_SESSION_TOKEN";
+pub const URL_VARIABLE: &str = "TROUPE_URL";
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub enum Version {
     #[default]
