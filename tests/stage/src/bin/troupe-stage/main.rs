@@ -1,0 +1,77 @@
+//! The stage as a program, for tests in other languages.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser};
+use serde_json::json;
+use troupe_stage::{Engine, Stage};
+
+#[derive(Parser)]
+#[command(about = "The real engines on a throw-away machine, answering from a scripted model.")]
+enum Command {
+    /// Sets a stage up, describes it in one line of JSON, and keeps it until standard input closes.
+    Serve(Serve),
+}
+
+#[derive(Args)]
+struct Serve {
+    /// A JSON file of scripts and rules.
+    #[arg(long, value_name = "FILE")]
+    scripts: Option<PathBuf>,
+    /// Leaves an engine uninstalled.
+    #[arg(long, value_name = "ENGINE")]
+    without: Vec<Engine>,
+    /// Leaves an engine without an account.
+    #[arg(long, value_name = "ENGINE")]
+    signed_out: Vec<Engine>,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    match Command::parse() {
+        Command::Serve(options) => serve(options).await,
+    }
+}
+
+async fn serve(options: Serve) -> Result<()> {
+    let mut builder = Stage::builder();
+    if let Some(path) = options.scripts {
+        let playbook =
+            fs::read(&path).map_err(anyhow::Error::from).and_then(|text| Ok(serde_json::from_slice(&text)?));
+        builder = builder
+            .playbook(playbook.with_context(|| format!("Cannot read the scripts in {}.", path.display()))?);
+    }
+    builder = options.without.into_iter().fold(builder, |builder, engine| builder.without(engine));
+    builder = options.signed_out.into_iter().fold(builder, |builder, engine| builder.signed_out(engine));
+
+    let stage = builder.start().await?;
+    let description = json!({
+        "troupe": stage.program(),
+        "environment": stage.variables(),
+        "root": stage.root(),
+        "project": stage.project(),
+        "data": stage.data(),
+        "model": stage.model.url(),
+    });
+    println!("{description}");
+
+    // Tokio's own reader of standard input would keep the program alive after a signal.
+    let (close, closed) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || close.send(std::io::copy(&mut std::io::stdin(), &mut std::io::sink())));
+    until_interrupted(async { Ok(closed.await?.map(drop)?) }).await
+}
+
+/// Returns on a signal too, so that the stage is still taken down.
+async fn until_interrupted(work: impl Future<Output = Result<()>>) -> Result<()> {
+    #[cfg(unix)]
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(windows)]
+    let mut terminate = tokio::signal::windows::ctrl_close()?;
+
+    tokio::select! {
+        result = work => result,
+        result = tokio::signal::ctrl_c() => Ok(result?),
+        _ = terminate.recv() => Ok(()),
+    }
+}
