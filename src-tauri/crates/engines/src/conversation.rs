@@ -28,7 +28,10 @@ pub struct Launch {
 pub enum Command {
     /// Only between turns.
     Prompt(String),
-    Answer { ask: Key, answer: Answer },
+    Answer {
+        ask: Key,
+        answer: Answer,
+    },
     /// Ends the turn and the commands that it runs, at any moment after the prompt.
     Interrupt,
 }
@@ -41,17 +44,39 @@ pub enum Update {
     /// The engine has stored the conversation under this id.
     Resumable(String),
     /// Opens an item, or replaces the body of the open item with this key.
-    Open { item: Key, parent: Option<Key>, body: ItemBody },
-    Delta { item: Key, text: String },
+    Open {
+        item: Key,
+        parent: Option<Key>,
+        body: ItemBody,
+    },
+    Delta {
+        item: Key,
+        text: String,
+    },
     /// Closes an open item. What is given replaces what was streamed.
-    Close { item: Key, body: Option<ItemBody>, text: Option<String> },
+    Close {
+        item: Key,
+        body: Option<ItemBody>,
+        text: Option<String>,
+    },
     /// Takes back an open item that the engine will send again.
-    Drop { item: Key },
+    Drop {
+        item: Key,
+    },
     /// `item` is the open tool that waits for the answer.
-    Ask { ask: Key, item: Option<Key>, content: Ask },
-    Withdraw { ask: Key },
+    Ask {
+        ask: Key,
+        item: Option<Key>,
+        content: Ask,
+    },
+    Withdraw {
+        ask: Key,
+    },
     /// Once for each prompt, unless the process ends first. The host closes what is still open.
-    TurnEnded { end: TurnEnd, usage: Option<Usage> },
+    TurnEnded {
+        end: TurnEnd,
+        usage: Option<Usage>,
+    },
     /// The last update: the process is gone or cannot go on.
     Exited(Failure),
 }

@@ -1,0 +1,55 @@
+//! Claude Code's `can_use_tool` requests, and the replies to them.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use troupe_protocol::{Answer, Ask, Tool};
+
+use crate::json::{Lenient, with};
+use crate::machine::questions;
+
+const QUESTION_TOOL: &str = "AskUserQuestion";
+
+pub fn ask(request: &Value, tool: Tool, workdir: &Path) -> Ask {
+    match tool.name.as_str() {
+        QUESTION_TOOL => Ask::Question { questions: questions(&request["input"]["questions"]) },
+        _ => Ask::Permission { reason: reason(request, &tool, workdir), tool },
+    }
+}
+
+/// Present only where allowing grants more than the tool's subject and changes show.
+fn reason(request: &Value, tool: &Tool, workdir: &Path) -> Option<String> {
+    let outside = request["blocked_path"].filled().filter(|path| !Path::new(path).starts_with(workdir));
+    if request["input"]["dangerouslyDisableSandbox"] == true {
+        Some("The command asks to run outside the sandbox.".into())
+    } else if tool.name == "SandboxNetworkAccess" {
+        Some("A command in the sandbox asks to use the network.".into())
+    } else if let Some(path) = outside {
+        Some(format!("It reaches {path}, outside the working folder."))
+    } else if matches!(request["decision_reason_type"].text(), "safetyCheck" | "workingDir" | "hook") {
+        Some(request["decision_reason"].filled().unwrap_or("Claude Code wants a person to decide.").into())
+    } else {
+        None
+    }
+}
+
+/// The suggested "always allow" rules are never sent back: Claude would write them into the project.
+pub fn verdict(request: &Value, answer: Answer) -> Value {
+    let input = request["input"].clone();
+    match answer {
+        Answer::Allow => json!({ "behavior": "allow", "updatedInput": input }),
+        Answer::Reply { answers } if request["tool_name"] == QUESTION_TOOL => {
+            let asked =
+                input["questions"].list().iter().map(|question| question["question"].text().to_owned());
+            let answers: Map<_, _> =
+                asked.zip(answers.iter().map(|labels| labels.join(", ").into())).collect();
+            json!({ "behavior": "allow", "updatedInput": with(input, "answers", answers) })
+        }
+        Answer::Deny { note: Some(note) } if !note.trim().is_empty() => refusal(&note),
+        Answer::Deny { .. } | Answer::Reply { .. } => refusal("The user denied this."),
+    }
+}
+
+pub fn refusal(message: &str) -> Value {
+    json!({ "behavior": "deny", "message": message })
+}

@@ -1,0 +1,258 @@
+//! The one I/O loop: it joins a process, an engine's state machine and the host.
+
+use std::io;
+use std::path::PathBuf;
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+use troupe_process::{Environment, Spawn, Started, Tail, Tree};
+use troupe_protocol::{Cause, Failure};
+
+use crate::failure::{describe_exit, failure};
+use crate::machine::{Machine, Outbox};
+use crate::{Command, Kind, Launch, Settings, TurnEnd, Update, claude, codex};
+
+const QUEUED_UPDATES: usize = 256;
+/// A longer line is read in pieces of this size, each of which is passed over as junk.
+const LONGEST_LINE: u64 = 256 << 20;
+/// How long an engine has to store its conversation and exit by itself.
+const EXIT_LIMIT: Duration = Duration::from_millis(1500);
+
+/// One conversation in one process. Dropping it kills the process and all that it started.
+pub struct Driver {
+    /// Unbounded so that sending never waits. There is a command only for each prompt, ask and stop.
+    commands: mpsc::UnboundedSender<Command>,
+    updates: mpsc::Receiver<Update>,
+    task: JoinHandle<()>,
+}
+
+/// Returns at once. A failure to start arrives as [`Update::Exited`].
+pub fn start(
+    kind: Kind,
+    program: PathBuf,
+    settings: &Settings,
+    environment: &Environment,
+    launch: Launch,
+) -> Driver {
+    let mut spawn = settings.spawn(program, launch.workdir.clone(), environment);
+    spawn.environment = spawn.environment.with_all(launch.environment.iter().cloned());
+    spawn.fence = launch.fence.clone();
+
+    let bypass =
+        settings.args.iter().find(|argument| kind.facts().bypasses.iter().any(|it| argument.contains(it)));
+    let prepared = match (bypass, kind) {
+        (Some(argument), _) => Err(failure(
+            kind,
+            Cause::Unusable,
+            &format!("the argument `{argument}` would bypass permissions"),
+        )),
+        (None, Kind::Claude) => Ok(claude::prepare(spawn, launch)),
+        (None, Kind::Codex) => Ok(codex::prepare(spawn, launch)),
+    };
+    Driver::new(kind, prepared)
+}
+
+impl Driver {
+    pub(crate) fn new(kind: Kind, prepared: Result<(Spawn, Box<dyn Machine>), Failure>) -> Self {
+        let (commands, inbox) = mpsc::unbounded_channel();
+        let (outlet, updates) = mpsc::channel(QUEUED_UPDATES);
+        let task = tokio::spawn(async move {
+            let failure = match prepared {
+                Ok((spawn, machine)) => Link::new(kind, machine, inbox, outlet.clone()).run(spawn).await,
+                Err(failure) => Some(failure),
+            };
+            if let Some(failure) = failure {
+                // It fails only if the host has stopped listening.
+                outlet.send(Update::Exited(failure)).await.ok();
+            }
+        });
+        Self { commands, updates, task }
+    }
+
+    /// Never waits. After the process's end it does nothing, and [`Update::Exited`] says why.
+    pub fn send(&self, command: Command) {
+        self.commands.send(command).ok();
+    }
+
+    /// Cancel-safe. Gives `None` after [`Update::Exited`].
+    pub async fn next(&mut self) -> Option<Update> {
+        self.updates.recv().await
+    }
+
+    /// Lets the engine store the conversation, and returns when none of its processes is left.
+    pub async fn stop(mut self) {
+        self.updates.close();
+        if let Err(error) = (&mut self.task).await {
+            tracing::error!(%error, "an engine's driver failed");
+        }
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+struct Link {
+    kind: Kind,
+    machine: Box<dyn Machine>,
+    commands: mpsc::UnboundedReceiver<Command>,
+    updates: mpsc::Sender<Update>,
+    out: Outbox,
+    /// A prompt that came before the handshake's end.
+    held: Option<String>,
+    unwritten: Vec<u8>,
+}
+
+enum Ending {
+    Stopped,
+    GaveUp(Failure),
+    Gone,
+}
+
+impl Link {
+    fn new(
+        kind: Kind,
+        machine: Box<dyn Machine>,
+        commands: mpsc::UnboundedReceiver<Command>,
+        updates: mpsc::Sender<Update>,
+    ) -> Self {
+        Self { kind, machine, commands, updates, out: Outbox::default(), held: None, unwritten: Vec::new() }
+    }
+
+    /// Gives the reason for the end, unless the host asked for it.
+    async fn run(mut self, spawn: Spawn) -> Option<Failure> {
+        let kind = self.kind;
+        let Started { mut tree, mut stdin, stdout, stderr } = match spawn.start() {
+            Ok(started) => started,
+            Err(error) => {
+                let cause =
+                    if error.kind() == io::ErrorKind::NotFound { Cause::Missing } else { Cause::Unusable };
+                return Some(failure(kind, cause, &error.to_string()));
+            }
+        };
+        let (mut stdout, complaints) = (BufReader::new(stdout), Tail::default());
+
+        let mut conversation = pin!(async {
+            let ending = self.converse(&mut tree, &mut stdin, &mut stdout).await;
+            let exit_code = timeout(EXIT_LIMIT, self.take_leave(&mut tree, stdin, stdout)).await;
+            if let Err(error) = tree.stop().await {
+                tracing::error!(%error, "{} could not be stopped", kind.name());
+            }
+            (ending, exit_code.ok().and_then(Result::ok), self)
+        });
+        let mut listening = pin!(complaints.fill(stderr));
+        let (ending, exit_code, link) = tokio::select! {
+            _ = &mut listening => conversation.await,
+            ended = &mut conversation => {
+                timeout(EXIT_LIMIT / 10, listening).await.ok();
+                ended
+            }
+        };
+
+        let stderr = complaints.text();
+        match ending {
+            Ending::Stopped => None,
+            Ending::GaveUp(failure) => Some(failure),
+            Ending::Gone => link.machine.explain_exit(&stderr).or_else(|| {
+                let cause = if link.machine.is_ready() { Cause::Crashed } else { Cause::Unusable };
+                let detail =
+                    exit_code.map_or("it closed its output".into(), |code| describe_exit(code, &stderr));
+                Some(failure(kind, cause, &detail))
+            }),
+        }
+    }
+
+    async fn converse(
+        &mut self,
+        tree: &mut Tree,
+        stdin: &mut ChildStdin,
+        stdout: &mut BufReader<ChildStdout>,
+    ) -> Ending {
+        self.machine.greet(&mut self.out);
+        let (updates, mut line, mut alive) = (self.updates.clone(), Vec::new(), true);
+
+        loop {
+            if let Some(Update::Exited(failure)) = self.out.updates.front() {
+                return Ending::GaveUp(failure.clone());
+            }
+            if let Some(prompt) = self.held.take_if(|_| self.machine.is_ready()) {
+                self.machine.prompt(prompt, &mut self.out);
+            }
+            self.encode_messages();
+
+            // A slow host pauses the reading, but never the commands.
+            let caught_up = self.out.updates.is_empty();
+            let mut rest_of_line = (&mut *stdout).take(LONGEST_LINE - line.len() as u64);
+            tokio::select! {
+                biased;
+                () = updates.closed() => return Ending::Stopped,
+                Some(command) = self.commands.recv() => self.obey(command),
+                written = stdin.write(&self.unwritten), if !self.unwritten.is_empty() => {
+                    // A broken pipe means that the engine is ending, which its output is about to show.
+                    self.unwritten.drain(..written.unwrap_or(self.unwritten.len()));
+                }
+                Ok(permit) = updates.reserve(), if !caught_up => {
+                    if let Some(update) = self.out.updates.pop_front() {
+                        permit.send(update);
+                    }
+                }
+                read = rest_of_line.read_until(b'\n', &mut line), if caught_up => match read {
+                    Ok(_) if !line.is_empty() => self.decode(&std::mem::take(&mut line)),
+                    _ => return Ending::Gone,
+                },
+                // This ends what the engine left behind, which might keep its output open.
+                _ = tree.wait(), if alive => alive = false,
+            }
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Prompt(text) if self.machine.is_ready() => self.machine.prompt(text, &mut self.out),
+            Command::Prompt(text) => self.held = Some(text),
+            Command::Answer { ask, answer } => self.machine.answer(&ask, answer, &mut self.out),
+            Command::Interrupt => match self.held.take() {
+                Some(_) => self.out.update(Update::TurnEnded { end: TurnEnd::Interrupted, usage: None }),
+                None => self.machine.interrupt(&mut self.out),
+            },
+        }
+    }
+
+    fn decode(&mut self, line: &[u8]) {
+        match serde_json::from_slice(line) {
+            Ok(message) => self.machine.receive(&message, &mut self.out),
+            Err(error) => tracing::debug!(%error, "{} printed a line that is not JSON", self.kind.name()),
+        }
+    }
+
+    fn encode_messages(&mut self) {
+        for message in self.out.messages.drain(..) {
+            self.unwritten.extend(message.to_string().into_bytes());
+            self.unwritten.push(b'\n');
+        }
+    }
+
+    /// Claude goes on with its turn when its input closes, so the turn is interrupted first.
+    async fn take_leave(
+        &mut self,
+        tree: &mut Tree,
+        mut stdin: ChildStdin,
+        mut stdout: BufReader<ChildStdout>,
+    ) -> io::Result<i32> {
+        self.machine.interrupt(&mut self.out);
+        self.encode_messages();
+
+        let farewell = async move { stdin.write_all(&self.unwritten).await };
+        let mut sink = tokio::io::sink();
+        let (_, _, exit_code) =
+            tokio::join!(farewell, tokio::io::copy_buf(&mut stdout, &mut sink), tree.wait());
+        exit_code
+    }
+}
