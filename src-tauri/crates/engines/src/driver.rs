@@ -1,7 +1,6 @@
 //! The one I/O loop: it joins a process, an engine's state machine and the host.
 
 use std::io;
-use std::path::PathBuf;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -10,12 +9,12 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
-use troupe_process::{Environment, Spawn, Started, Tail, Tree};
+use troupe_process::{Spawn, Started, Tail, Tree};
 use troupe_protocol::{Cause, Failure};
 
 use crate::failure::{describe_exit, failure};
-use crate::machine::{Machine, Outbox};
-use crate::{Command, Kind, Launch, Settings, TurnEnd, Update, claude, codex};
+use crate::machine::{Machine, Outbox, Prepared};
+use crate::{Command, Kind, TurnEnd, Update};
 
 const QUEUED_UPDATES: usize = 256;
 /// A longer line is read in pieces of this size, each of which is passed over as junk.
@@ -31,37 +30,18 @@ pub struct Driver {
     task: JoinHandle<()>,
 }
 
-/// Returns at once. A failure to start arrives as [`Update::Exited`].
-pub fn start(
-    kind: Kind,
-    program: PathBuf,
-    settings: &Settings,
-    environment: &Environment,
-    launch: Launch,
-) -> Driver {
-    let mut spawn = settings.spawn(program, launch.workdir.clone(), environment);
-    spawn.environment = spawn.environment.with_all(launch.environment.iter().cloned());
-    spawn.fence = launch.fence.clone();
-
-    let bypass =
-        settings.args.iter().find(|argument| kind.facts().bypasses.iter().any(|it| argument.contains(it)));
-    let prepared = match (bypass, kind) {
-        (Some(argument), _) => Err(failure(
-            kind,
-            Cause::Unusable,
-            &format!("the argument `{argument}` would bypass permissions"),
-        )),
-        (None, Kind::Claude) => Ok(claude::prepare(spawn, launch)),
-        (None, Kind::Codex) => Ok(codex::prepare(spawn, launch)),
-    };
-    Driver::new(kind, prepared)
-}
-
 impl Driver {
-    pub(crate) fn new(kind: Kind, prepared: Result<(Spawn, Box<dyn Machine>), Failure>) -> Self {
+    pub(crate) fn new(
+        kind: Kind,
+        preparing: impl Future<Output = Result<Prepared, Failure>> + Send + 'static,
+    ) -> Self {
         let (commands, inbox) = mpsc::unbounded_channel();
         let (outlet, updates) = mpsc::channel(QUEUED_UPDATES);
         let task = tokio::spawn(async move {
+            let prepared = tokio::select! {
+                prepared = preparing => prepared,
+                () = outlet.closed() => return,
+            };
             let failure = match prepared {
                 Ok((spawn, machine)) => Link::new(kind, machine, inbox, outlet.clone()).run(spawn).await,
                 Err(failure) => Some(failure),
@@ -129,6 +109,7 @@ impl Link {
     /// Gives the reason for the end, unless the host asked for it.
     async fn run(mut self, spawn: Spawn) -> Option<Failure> {
         let kind = self.kind;
+        self.machine.tidy();
         let Started { mut tree, mut stdin, stdout, stderr } = match spawn.start() {
             Ok(started) => started,
             Err(error) => {
@@ -155,6 +136,8 @@ impl Link {
                 ended
             }
         };
+
+        link.machine.tidy();
 
         let stderr = complaints.text();
         match ending {

@@ -13,8 +13,13 @@ mod inspect;
 mod json;
 mod kind;
 mod machine;
+mod start;
+#[cfg(test)]
+mod tests;
 
+pub use claude::remove_placeholders;
 pub use conversation::*;
-pub use driver::{Driver, start};
+pub use driver::Driver;
 pub use inspect::inspect;
 pub use kind::{Kind, Settings};
+pub use start::start;

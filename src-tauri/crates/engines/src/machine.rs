@@ -3,12 +3,15 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
+use troupe_process::Spawn;
 use troupe_protocol::{
     Answer, Failure, ItemBody, Notice, Question, QuestionOption, Step, StepStatus, Tool, ToolKind, ToolStatus,
 };
 
 use crate::json::Lenient;
 use crate::{Key, Update};
+
+pub type Prepared = (Spawn, Box<dyn Machine>);
 
 /// Does no I/O and reads no clock. It ends the conversation by putting out [`Update::Exited`].
 pub trait Machine: Send {
@@ -20,6 +23,9 @@ pub trait Machine: Send {
     /// Does nothing between turns.
     fn interrupt(&mut self, out: &mut Outbox);
     fn receive(&mut self, message: &Value, out: &mut Outbox);
+
+    /// The one exception to doing no I/O. Called before the process starts, and when it is gone.
+    fn tidy(&self) {}
 
     /// A better account of the process's end than that it crashed.
     fn explain_exit(&self, _stderr: &str) -> Option<Failure> {

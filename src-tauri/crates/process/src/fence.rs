@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Environment, Spawn};
+use crate::{Environment, Finished, Spawn};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
@@ -32,9 +32,6 @@ enum Rule {
 }
 
 impl Fence {
-    /// Whether an engine's own sandbox can start inside a fence.
-    pub const NESTS: bool = cfg!(target_os = "linux");
-
     /// Starts a fenced program. Gives the fence's name and version, or why there is none and what to do.
     pub async fn probe(environment: &Environment) -> Result<String, String> {
         let tool = tool(environment)?;
@@ -42,12 +39,10 @@ impl Fence {
             true => ("sandbox-exec", "/bin/echo".into(), "sandbox-exec"),
             false => ("bubblewrap", tool, "--version"),
         };
-        let fence = Some(Self { read_only: vec!["/usr".into()], ..Self::default() });
-        let environment = environment.clone();
-        let spawn = Spawn { program, args: vec![argument.into()], cwd: "/".into(), environment, fence };
 
-        let finished =
-            spawn.run(PROBE_LIMIT).await.map_err(|error| format!("{name} does not start: {error}."))?;
+        let finished = trial(program, vec![argument.into()], environment)
+            .await
+            .map_err(|error| format!("{name} does not start: {error}."))?;
         let said = finished.output.trim();
         match finished.exit_code {
             Some(0) => Ok(said.to_owned()),
@@ -60,6 +55,20 @@ impl Fence {
                  security options of the container."
             )),
         }
+    }
+
+    /// Whether an engine's own sandbox can start inside a fence. It cannot on macOS, nor under the AppArmor
+    /// profiles that allow bubblewrap one level of namespaces.
+    pub async fn nests(environment: &Environment) -> bool {
+        let Some(bubblewrap) = tool(environment).ok().filter(|_| cfg!(target_os = "linux")) else {
+            return false;
+        };
+        let inner = ["--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/", "--"];
+        let args =
+            inner.map(OsString::from).into_iter().chain([bubblewrap.clone().into(), "--version".into()]);
+        trial(bubblewrap, args.collect(), environment)
+            .await
+            .is_ok_and(|finished| finished.exit_code == Some(0))
     }
 
     pub(crate) fn around(&self, spawn: Spawn) -> io::Result<Spawn> {
@@ -93,6 +102,11 @@ impl Fence {
         rules.dedup();
         Ok(rules)
     }
+}
+
+async fn trial(program: PathBuf, args: Vec<OsString>, environment: &Environment) -> io::Result<Finished> {
+    let fence = Some(Fence { read_only: vec!["/usr".into()], ..Fence::default() });
+    Spawn { program, args, cwd: "/".into(), environment: environment.clone(), fence }.run(PROBE_LIMIT).await
 }
 
 fn tool(environment: &Environment) -> Result<PathBuf, String> {

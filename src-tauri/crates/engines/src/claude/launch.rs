@@ -1,15 +1,16 @@
 //! The switches that Claude Code starts with. It remembers none of them, so a resume gets them all again.
 
 use serde_json::{Value, json};
-use troupe_process::{Fence, Spawn};
+use troupe_process::Spawn;
 use troupe_protocol::{Access, Approval};
 
 use super::machine::Claude;
 use super::tools::read_from_disk;
 use crate::Launch;
-use crate::machine::Machine;
+use crate::machine::Prepared;
+use crate::start::OwnSandbox;
 
-const PROTOCOL: [&str; 10] = [
+const PROTOCOL: [&str; 9] = [
     "--print",
     "--verbose",
     "--input-format=stream-json",
@@ -20,26 +21,40 @@ const PROTOCOL: [&str; 10] = [
     "--permission-prompt-tool=stdio",
     // Without it the user's `defaultMode` applies, which may be a bypass.
     "--permission-mode=manual",
-    "--allowedTools=Grep,Glob",
 ];
 
+/// `Agent` is not among them: a sub-agent may be given a git worktree, which is made unasked.
 const READING_TOOLS: &str =
-    "Read,Grep,Glob,WebFetch,WebSearch,Agent,AskUserQuestion,TaskCreate,TaskUpdate,TaskGet,TaskList";
+    "Read,Grep,Glob,WebFetch,WebSearch,AskUserQuestion,TaskCreate,TaskUpdate,TaskGet,TaskList";
+
+/// These leave the task's worktree, wait for a person, or act after the turn.
+const NOT_FOR_A_TASK: &str = "EnterWorktree,ExitWorktree,EnterPlanMode,CronCreate,ScheduleWakeup";
 
 /// An ask rule outranks the user's allow rules, which would otherwise skip the host.
-const ALWAYS_ASKED: [&str; 7] =
-    ["Bash", "PowerShell", "Monitor", "Edit", "Write", "NotebookEdit", "EnterWorktree"];
+const ALWAYS_ASKED: [&str; 9] = [
+    "Bash",
+    "PowerShell",
+    "Monitor",
+    "Edit",
+    "Write",
+    "NotebookEdit",
+    "EnterWorktree",
+    "Agent(isolation:worktree)",
+    "CronCreate",
+];
 
-pub fn prepare(mut spawn: Spawn, launch: Launch) -> (Spawn, Box<dyn Machine>) {
-    let can_sandbox = Fence::NESTS && spawn.environment.find("socat", &spawn.cwd).is_some();
-    spawn.args.extend(arguments(&launch, can_sandbox).into_iter().map(Into::into));
+pub fn prepare(mut spawn: Spawn, launch: Launch, mut own_sandbox: OwnSandbox) -> Prepared {
+    if spawn.environment.find("socat", &spawn.cwd).is_none() {
+        own_sandbox = OwnSandbox::Unavailable;
+    }
+    spawn.args.extend(arguments(&launch, own_sandbox).into_iter().map(Into::into));
     // These two mark the inside of another Claude Code, from whose shell the host may have been started.
     let environment = spawn.environment.without("CLAUDECODE").without("CLAUDE_CODE_ENTRYPOINT");
     spawn.environment = environment.with_all(switches(&launch).into_iter().map(|name| (name, "1")));
     (spawn, Box::new(Claude::new(launch, read_from_disk)))
 }
 
-fn arguments(launch: &Launch, can_sandbox: bool) -> Vec<String> {
+fn arguments(launch: &Launch, own_sandbox: OwnSandbox) -> Vec<String> {
     let mut args = Vec::from(PROTOCOL.map(String::from));
     let optional = [("resume", &launch.resume), ("model", &launch.model), ("effort", &launch.effort)];
     args.extend(
@@ -47,13 +62,11 @@ fn arguments(launch: &Launch, can_sandbox: bool) -> Vec<String> {
     );
 
     let mut settings =
-        json!({ "permissions": { "ask": ALWAYS_ASKED }, "sandbox": sandbox(launch, can_sandbox) });
+        json!({ "permissions": { "ask": ALWAYS_ASKED }, "sandbox": sandbox(launch, own_sandbox) });
     match (launch.access, &launch.fence) {
         (Access::Write, None) => {}
-        (Access::Write, Some(_)) => {
-            args.push("--disallowedTools=EnterWorktree,ExitWorktree,EnterPlanMode".into())
-        }
-        (Access::ReadOnly, Some(_)) => args.push(format!("--tools={READING_TOOLS},Bash")),
+        (Access::Write, Some(_)) => args.push(format!("--disallowedTools={NOT_FOR_A_TASK}")),
+        (Access::ReadOnly, Some(_)) => args.push(format!("--tools={READING_TOOLS},Agent,Bash")),
         (Access::ReadOnly, None) => {
             args.extend([format!("--tools={READING_TOOLS}"), "--strict-mcp-config".into()]);
             settings["disableAllHooks"] = true.into();
@@ -63,13 +76,14 @@ fn arguments(launch: &Launch, can_sandbox: bool) -> Vec<String> {
     args
 }
 
-fn sandbox(launch: &Launch, can_sandbox: bool) -> Value {
+fn sandbox(launch: &Launch, own_sandbox: OwnSandbox) -> Value {
     match (&launch.fence, launch.access, launch.approval) {
-        (Some(_), Access::Write, Approval::Edits) if can_sandbox => json!({
+        (Some(_), Access::Write, Approval::Edits) if own_sandbox == OwnSandbox::Available => json!({
             "enabled": true,
             "failIfUnavailable": true,
             "autoAllowBashIfSandboxed": true,
-            "enableWeakerNestedSandbox": true,
+            // It shares the fence's `/proc`, since under root a second one cannot be mounted.
+        "enableWeakerNestedSandbox": true,
         }),
         // One that the user turned on might not start inside the fence.
         (Some(_), ..) => json!({ "enabled": false }),
@@ -78,7 +92,11 @@ fn sandbox(launch: &Launch, can_sandbox: bool) -> Value {
 }
 
 fn switches(launch: &Launch) -> Vec<&'static str> {
-    let mut switches = vec!["CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "CLAUDE_CODE_ENABLE_TODO_TOOLS"];
+    let mut switches = vec![
+        "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS",
+        "CLAUDE_CODE_ENABLE_TODO_TOOLS",
+        "CLAUDE_CODE_EAGER_FLUSH",
+    ];
     if launch.fence.is_some() {
         // The host judges a command as run in the workdir, and takes the work when the turn ends.
         switches.extend(["CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"]);

@@ -1,14 +1,15 @@
 //! A conversation with Claude Code: the handshake, control requests, and when and how a turn ends.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use troupe_protocol::{Answer, Cause, Failure, Notice, Usage};
+use troupe_protocol::{Access, Answer, Cause, Failure, Notice, Usage};
 use uuid::Uuid;
 
-use super::asks;
 use super::tools::{ReadFile, Workspace};
 use super::transcript::Transcript;
+use super::{asks, remove_placeholders};
 use crate::failure::{cause_of_status, failure};
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
@@ -25,6 +26,10 @@ pub struct Claude {
     transcript: Transcript,
     /// The requests that wait for the host.
     asked: BTreeMap<Key, Value>,
+    /// What Claude said between turns, which it does when a background command ends.
+    unprompted: Vec<String>,
+    /// The worktree, if Claude's sandbox may run in it.
+    sandboxed: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -40,6 +45,9 @@ struct Turn {
 impl Claude {
     pub fn new(launch: Launch, read: ReadFile) -> Self {
         Self {
+            sandboxed: (launch.fence.is_some() && launch.access == Access::Write)
+                .then(|| launch.workdir.clone()),
+            unprompted: Vec::new(),
             instructions: launch.instructions,
             stored: launch.resume,
             ready: false,
@@ -128,6 +136,9 @@ impl Machine for Claude {
     }
 
     fn prompt(&mut self, text: String, out: &mut Outbox) {
+        for said in self.unprompted.drain(..) {
+            out.notice(Notice::Warning, format!("After the last turn had ended, Claude Code added: {said}"));
+        }
         self.turn = Some(Turn::default());
         // Only a message with an id can be cancelled while it is still queued.
         let id = Uuid::new_v4().to_string();
@@ -161,9 +172,13 @@ impl Machine for Claude {
             ("control_cancel_request", _) if self.asked.remove(request_id).is_some() => {
                 out.update(Update::Withdraw { ask: request_id.into() });
             }
+            ("result", None) => self.unprompted.extend(message["result"].filled().map(String::from)),
             (_, None) => {}
             ("system", _) => self.system(message, out),
-            ("stream_event", _) if is_own => self.transcript.stream(&message["event"], out),
+            ("stream_event", _) if is_own => {
+                self.note_stored(message, out);
+                self.transcript.stream(&message["event"], out);
+            }
             ("assistant", Some(turn)) if is_api_error && is_own => {
                 turn.error = message["error"].text().into();
                 self.transcript.drop_partial(out);
@@ -182,6 +197,12 @@ impl Machine for Claude {
                 self.note_stored(message, out);
             }
             _ => {}
+        }
+    }
+
+    fn tidy(&self) {
+        if let Some(Err(error)) = self.sandboxed.as_deref().map(remove_placeholders) {
+            tracing::warn!(%error, "the placeholders of Claude Code's sandbox could not be removed");
         }
     }
 

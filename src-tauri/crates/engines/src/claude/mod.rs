@@ -2,7 +2,8 @@
 
 mod asks;
 mod launch;
-mod machine;
+pub(crate) mod machine;
+mod placeholders;
 mod tools;
 mod transcript;
 
@@ -13,6 +14,7 @@ use troupe_process::Spawn;
 use crate::inspect::LIMIT;
 use crate::kind::Facts;
 pub use launch::prepare;
+pub use placeholders::remove_placeholders;
 
 pub static FACTS: Facts = Facts {
     id: "claude",

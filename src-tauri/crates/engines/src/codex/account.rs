@@ -8,13 +8,14 @@ use super::launch::serving;
 use super::rpc::{INITIALIZE, Incoming, Rpc};
 use crate::failure::failure;
 use crate::inspect::LIMIT;
-use crate::machine::{Machine, Outbox};
+use crate::machine::{Machine, Outbox, Prepared};
 use crate::{Driver, Kind, TurnEnd, Update};
 
 pub async fn is_signed_out(mut spawn: Spawn) -> Result<bool, String> {
     // Loading plugins would begin with a download.
     spawn.args.extend(["-c", "features.plugins=false"].map(Into::into));
-    let mut driver = Driver::new(Kind::Codex, Ok((serving(spawn), Box::new(Enquiry::default()))));
+    let prepared: Prepared = (serving(spawn), Box::new(Enquiry::default()));
+    let mut driver = Driver::new(Kind::Codex, async { Ok(prepared) });
     let update = tokio::time::timeout(LIMIT, driver.next()).await;
     driver.stop().await;
 

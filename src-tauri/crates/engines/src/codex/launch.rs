@@ -3,18 +3,19 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use troupe_process::{Fence, Spawn};
+use troupe_process::Spawn;
 use troupe_protocol::{Access, Approval};
 
 use super::machine::Codex;
 use crate::Launch;
-use crate::machine::Machine;
+use crate::machine::Prepared;
+use crate::start::OwnSandbox;
 
 /// Everything that runs a program outside Codex's sandbox, or a command inside it.
 const RUNS_PROGRAMS: [&str; 6] = ["shell_tool", "hooks", "plugins", "apps", "browser_use", "computer_use"];
 
-pub fn prepare(spawn: Spawn, launch: Launch) -> (Spawn, Box<dyn Machine>) {
-    (serving(spawn), Box::new(Codex::new(launch)))
+pub fn prepare(spawn: Spawn, launch: Launch, own_sandbox: OwnSandbox) -> Prepared {
+    (serving(spawn), Box::new(Codex::new(launch, own_sandbox)))
 }
 
 pub fn serving(mut spawn: Spawn) -> Spawn {
@@ -35,10 +36,10 @@ pub enum Confinement {
 }
 
 impl Confinement {
-    pub fn of(launch: &Launch) -> Self {
+    pub fn of(launch: &Launch, own_sandbox: OwnSandbox) -> Self {
         match (launch.access, &launch.fence, launch.approval) {
             (Access::ReadOnly, None, _) => Self::Sealed,
-            (_, Some(_), _) if !Fence::NESTS => Self::Asking,
+            (_, Some(_), _) if own_sandbox == OwnSandbox::Unavailable => Self::Asking,
             (Access::ReadOnly, Some(_), _) => Self::Reading,
             (Access::Write, _, Approval::Edits) => Self::Workspace,
             (Access::Write, _, Approval::Ask | Approval::All) => Self::Asking,
@@ -47,8 +48,7 @@ impl Confinement {
 }
 
 /// `user_config` is Codex's effective configuration, which only a sealed thread needs.
-pub fn thread(launch: &Launch, codex_home: &Path, user_config: &Value) -> Value {
-    let confinement = Confinement::of(launch);
+pub fn thread(launch: &Launch, confinement: Confinement, codex_home: &Path, user_config: &Value) -> Value {
     let mut config = json!({
         "tools.update_plan.enabled": true,
         "features.default_mode_request_user_input": true,
@@ -94,13 +94,15 @@ pub fn thread(launch: &Launch, codex_home: &Path, user_config: &Value) -> Value 
     params
 }
 
-pub fn turn(launch: &Launch, thread: &str, prompt: &str) -> Value {
-    let sandbox = match Confinement::of(launch) {
+pub fn turn(launch: &Launch, confinement: Confinement, thread: &str, prompt: &str) -> Value {
+    let sandbox = match confinement {
         Confinement::Sealed | Confinement::Reading => Value::Null,
         Confinement::Workspace => json!({ "type": "workspaceWrite" }),
+        // In its own sandbox an allowed command could still fail, and in the fence it needs none.
         Confinement::Asking if launch.fence.is_some() => {
             json!({ "type": "externalSandbox", "networkAccess": "enabled" })
         }
+        // An allowed command runs in this sandbox, so it must be able to do the usual things there.
         Confinement::Asking => json!({ "type": "workspaceWrite", "networkAccess": true }),
     };
     json!({

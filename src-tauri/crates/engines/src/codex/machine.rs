@@ -17,6 +17,7 @@ use super::transcript::{Transcript, spawned_thread};
 use crate::failure::failure;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
+use crate::start::OwnSandbox;
 use crate::{Key, Kind, Launch, TurnEnd, Update};
 
 const READ_CONFIG: &str = "config/read";
@@ -27,6 +28,7 @@ const END_COMMANDS: &str = "thread/backgroundTerminals/clean";
 
 pub struct Codex {
     launch: Launch,
+    confinement: Confinement,
     rpc: Rpc,
     codex_home: PathBuf,
     /// Known once the handshake is over.
@@ -51,8 +53,9 @@ struct Turn {
 }
 
 impl Codex {
-    pub fn new(launch: Launch) -> Self {
+    pub fn new(launch: Launch, own_sandbox: OwnSandbox) -> Self {
         Self {
+            confinement: Confinement::of(&launch, own_sandbox),
             rpc: Rpc::default(),
             codex_home: PathBuf::new(),
             thread: None,
@@ -73,7 +76,7 @@ impl Codex {
             }
             // Without this check Codex would try the provider for a while, and report a 401.
             (READ_ACCOUNT, Ok(account)) if lacks_login(account) => out.update(give_up(Cause::SignedOut, "")),
-            (READ_ACCOUNT, _) if Confinement::of(&self.launch) == Confinement::Sealed => {
+            (READ_ACCOUNT, _) if self.confinement == Confinement::Sealed => {
                 self.rpc.call(READ_CONFIG, json!({ "cwd": self.launch.workdir.to_string_lossy() }), out);
             }
             (READ_ACCOUNT, _) => self.open_thread(&Value::Null, out),
@@ -103,11 +106,15 @@ impl Codex {
 
     fn open_thread(&mut self, user_config: &Value, out: &mut Outbox) {
         let method = if self.launch.resume.is_some() { RESUME_THREAD } else { START_THREAD };
-        self.rpc.call(method, launch::thread(&self.launch, &self.codex_home, user_config), out);
+        self.rpc.call(
+            method,
+            launch::thread(&self.launch, self.confinement, &self.codex_home, user_config),
+            out,
+        );
     }
 
     fn requested(&mut self, request: Request, out: &mut Outbox) {
-        let shown = request.ask(&self.transcript, Confinement::of(&self.launch));
+        let shown = request.ask(&self.transcript, self.confinement);
         match shown.filter(|_| self.turn.is_some()) {
             Some((content, item)) => {
                 let ask = ask_key(&request.id);
@@ -184,6 +191,9 @@ impl Codex {
                 self.stored = true;
                 out.update(Update::Resumable(thread.into()));
             }
+            // Codex calls a tool that was stopped failed or declined. Left open, the host closes it as stopped.
+            "item/completed"
+                if turn.interrupted && matches!(params["item"]["status"].text(), "failed" | "declined") => {}
             _ => {
                 if let Some(agent) = spawned_thread(&params["item"]) {
                     // The sub-agent's own turn may have ended before its spawner tells of it.
@@ -220,7 +230,7 @@ impl Machine for Codex {
     fn prompt(&mut self, text: String, out: &mut Outbox) {
         let Some(thread) = &self.thread else { return };
         self.turn = Some(Turn { working: [(thread.clone(), None)].into(), ..Turn::default() });
-        self.rpc.call(START_TURN, launch::turn(&self.launch, thread, &text), out);
+        self.rpc.call(START_TURN, launch::turn(&self.launch, self.confinement, thread, &text), out);
     }
 
     fn answer(&mut self, ask: &str, answer: Answer, out: &mut Outbox) {
