@@ -1,0 +1,113 @@
+import { DropdownMenu } from "@kobalte/core/dropdown-menu";
+import { type Component, Index, type JSX, type ParentProps, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { CheckIcon, ChevronDownIcon } from "./icons";
+
+interface MenuProps {
+  label: string;
+  trigger: JSX.Element;
+  class: string;
+  disabled?: boolean;
+}
+
+export function Menu(props: ParentProps<MenuProps>) {
+  return (
+    <DropdownMenu gutter={4} placement="bottom-start" fitViewport modal={false}>
+      <DropdownMenu.Trigger class={props.class} aria-label={props.label} disabled={props.disabled}>
+        {props.trigger}
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content class="menu">{props.children}</DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu>
+  );
+}
+
+export function MenuItem(props: ParentProps<{ icon?: Component; onSelect: () => void }>) {
+  // A closing menu gives the focus back to its trigger, and would take it from what the item opens.
+  const selectOnceClosed = () => setTimeout(() => setTimeout(props.onSelect));
+  return (
+    <DropdownMenu.Item class="menu-item" onSelect={selectOnceClosed}>
+      <Dynamic component={props.icon} />
+      <span class="truncate">{props.children}</span>
+    </DropdownMenu.Item>
+  );
+}
+
+export function MenuSeparator() {
+  return <DropdownMenu.Separator class="menu-separator" />;
+}
+
+export interface Option<Value> {
+  value: Value;
+  label: string;
+  hint?: string;
+  mark?: () => JSX.Element;
+}
+
+interface OptionsProps<Value> {
+  options: Option<Value>[];
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+export function MenuOptions<Value>(props: OptionsProps<Value>) {
+  const chosen = () => props.options.findIndex((option) => option.value === props.value);
+  return (
+    <DropdownMenu.RadioGroup value={String(chosen())}>
+      <Index each={props.options}>
+        {(option, index) => (
+          <DropdownMenu.RadioItem
+            class="menu-item"
+            value={String(index)}
+            textValue={option().label}
+            closeOnSelect
+            onSelect={() => props.onChange(option().value)}
+          >
+            {option().mark?.()}
+            <div class="grow">
+              <DropdownMenu.ItemLabel>{option().label}</DropdownMenu.ItemLabel>
+              <Show when={option().hint}>
+                <DropdownMenu.ItemDescription class="hint">{option().hint}</DropdownMenu.ItemDescription>
+              </Show>
+            </div>
+            <span class="menu-check">
+              <DropdownMenu.ItemIndicator as={CheckIcon} />
+            </span>
+          </DropdownMenu.RadioItem>
+        )}
+      </Index>
+    </DropdownMenu.RadioGroup>
+  );
+}
+
+export interface ChoiceProps<Value> {
+  label: string;
+  value: Value;
+  onChange: (value: Value) => void;
+  /** Without a border, for a row of several. */
+  look?: "quiet";
+  disabled?: boolean;
+}
+
+/** Picks one of a few values. */
+export function Choice<Value>(props: ChoiceProps<Value> & { options: Option<Value>[] }) {
+  const chosen = () => props.options.find((option) => option.value === props.value);
+  const shown = () => chosen()?.label ?? String(props.value ?? "");
+  return (
+    <Menu
+      class={`choice ${props.look ?? ""}`}
+      label={`${props.label}: ${shown()}`}
+      disabled={props.disabled}
+      trigger={
+        <>
+          {chosen()?.mark?.()}
+          <span class="truncate grow">{shown()}</span>
+          <ChevronDownIcon />
+        </>
+      }
+    >
+      <MenuOptions options={props.options} value={props.value} onChange={props.onChange} />
+    </Menu>
+  );
+}
