@@ -12,7 +12,7 @@ export interface Methods {
   "host/stay": { params: HostStay; result: HostStatus };
   "host/stop": { params: HostStop; result: HostStatus };
   "host/doctor": { params: HostDoctor; result: Doctor };
-  /** Starts a stream of `event` notifications. The first is a snapshot. */
+  /** Starts a stream of `event` notifications. The first is a snapshot. The overview is for people only. */
   "topic/watch": { params: TopicWatch; result: null };
   "topic/unwatch": { params: TopicUnwatch; result: null };
   "project/add": { params: ProjectAdd; result: Project };
@@ -79,6 +79,10 @@ export type Attempt = {
  * From 1.
  */
 number: number,
+/**
+ * How many automatic reworks led to it. It is 0 for the first attempt and for a person's retry.
+ */
+reworks: number,
 /**
  * The commit of the run's branch that it builds on.
  */
@@ -339,6 +343,14 @@ base_checks: Array<Check> | null,
  */
 tip_checks: Array<Check>,
 /**
+ * The task whose candidate merge is being checked. They go one at a time.
+ */
+landing: TaskId | null,
+/**
+ * It was cancelled, and its engines and checks have not all ended yet.
+ */
+stopping: boolean,
+/**
  * Present once no task can move.
  */
 summary: Summary | null,
@@ -531,6 +543,14 @@ base_checks: Array<Check> | null,
  * The plan's checks on the tip. If one fails at the end, the run is at best `partial`.
  */
 tip_checks: Array<Check>,
+/**
+ * The task whose candidate merge is being checked. They go one at a time.
+ */
+landing: TaskId | null,
+/**
+ * It was cancelled, and its engines and checks have not all ended yet.
+ */
+stopping: boolean,
 /**
  * Present once no task can move.
  */

@@ -29,7 +29,8 @@ impl Home {
             Some(path) => std::path::absolute(path).ok(),
             None => dirs::data_local_dir().map(|folder| folder.join("troupe")),
         };
-        path.map(Self).ok_or_else(|| ErrorCode::Storage.because("There is no data folder. Set TROUPE_HOME to one."))
+        path.map(Self)
+            .ok_or_else(|| ErrorCode::Storage.because("There is no data folder. Set TROUPE_HOME to one."))
     }
 
     pub fn at(path: PathBuf) -> Self {
@@ -60,7 +61,8 @@ impl Home {
     }
 
     pub fn has_host(&self) -> bool {
-        File::open(self.lock_file()).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        File::open(self.lock_file())
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// The address that was announced last, by a host that may be gone.
@@ -78,8 +80,9 @@ impl Home {
 
     fn unusable(&self, error: io::Error) -> Error {
         let folder = self.0.display();
-        ErrorCode::Storage
-            .because(format!("The data folder {folder} cannot be used: {error}. Mend it, or set TROUPE_HOME."))
+        ErrorCode::Storage.because(format!(
+            "The data folder {folder} cannot be used: {error}. Mend it, or set TROUPE_HOME."
+        ))
     }
 }
 

@@ -105,8 +105,9 @@ impl Socket {
 }
 
 fn lost(cause: impl std::fmt::Display) -> Error {
-    ErrorCode::HostUnreachable
-        .because(format!("The host cannot be reached ({cause}). Any command starts it again; your work is saved."))
+    ErrorCode::HostUnreachable.because(format!(
+        "The host cannot be reached ({cause}). Any command starts it again; your work is saved."
+    ))
 }
 
 fn unreadable(error: serde_json::Error) -> Error {

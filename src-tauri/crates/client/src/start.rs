@@ -18,7 +18,9 @@ impl Client {
     /// Absent if no host runs.
     pub async fn find(home: &Home) -> Result<Option<Self>> {
         // An engine has a credential of its own, and must not fall back on the user's.
-        if let (Ok(url), Ok(credential)) = (std::env::var(URL_VARIABLE), std::env::var(SESSION_TOKEN_VARIABLE)) {
+        if let (Ok(url), Ok(credential)) =
+            (std::env::var(URL_VARIABLE), std::env::var(SESSION_TOKEN_VARIABLE))
+        {
             return Self::connect(&Address { url, credential }).await.map(Some);
         }
 

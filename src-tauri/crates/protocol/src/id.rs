@@ -4,7 +4,7 @@ macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
         wire! {
             $(#[$doc])*
-            #[derive(Eq, Hash, PartialOrd, Ord, schemars::JsonSchema)]
+            #[derive(Default, Eq, Hash, PartialOrd, Ord, schemars::JsonSchema)]
             #[schemars(inline)]
             pub struct $name(pub String);
         }

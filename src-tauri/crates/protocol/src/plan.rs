@@ -21,7 +21,7 @@ wire! {
     }
 
     /// What one task must do, and what it is held to.
-    #[derive(JsonSchema)]
+    #[derive(Default, JsonSchema)]
     #[serde(deny_unknown_fields)]
     pub struct Contract {
         pub id: TaskId,

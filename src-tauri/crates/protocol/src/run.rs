@@ -29,6 +29,10 @@ wire! {
         pub base_checks: Option<Vec<Check>>,
         /// The plan's checks on the tip. If one fails at the end, the run is at best `partial`.
         pub tip_checks: Vec<Check>,
+        /// The task whose candidate merge is being checked. They go one at a time.
+        pub landing: Option<TaskId>,
+        /// It was cancelled, and its engines and checks have not all ended yet.
+        pub stopping: bool,
         /// Present once no task can move.
         pub summary: Option<Summary>,
         /// Why the run as a whole failed, such as a planner's reply that is no plan.
@@ -132,9 +136,12 @@ wire! {
     }
 
     /// One try at a task. Its evidence fills in from top to bottom.
+    #[derive(Default)]
     pub struct Attempt {
         /// From 1.
         pub number: u32,
+        /// How many automatic reworks led to it. It is 0 for the first attempt and for a person's retry.
+        pub reworks: u32,
         /// The commit of the run's branch that it builds on.
         pub base: CommitId,
         pub started_at: Timestamp,
@@ -225,6 +232,13 @@ impl RunStatus {
 impl TaskStatus {
     pub fn is_final(self) -> bool {
         matches!(self, Self::Accepted | Self::Partial | Self::Failed | Self::Skipped | Self::Cancelled)
+    }
+}
+
+impl Attempt {
+    /// The task's checks, and then the plan's on its candidate merge.
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().flatten().chain(self.candidate.iter().flat_map(|candidate| &candidate.checks))
     }
 }
 

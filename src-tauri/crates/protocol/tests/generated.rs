@@ -43,8 +43,8 @@ impl MethodVisitor for Table {
     fn visit<M: Method>(&mut self) {
         let right = match M::RIGHT {
             Right::None => "anyone",
-            Right::Read => "engines too",
-            Right::Act => "people",
+            Right::Engine => "engines too",
+            Right::Person => "people",
         };
         let config = Config::default();
         let (params, result) = (M::name(&config), M::Output::name(&config));

@@ -16,59 +16,59 @@ table::methods! {
     /// Trades a link's single-use code for a browser's own credential.
     "auth/redeem" None AuthRedeem -> Credential;
     /// Makes a single-use link to the UI.
-    "auth/link" Act AuthLink -> Link;
+    "auth/link" Person AuthLink -> Link;
 
-    "host/status" Read HostStatusGet -> HostStatus;
+    "host/status" Engine HostStatusGet -> HostStatus;
     /// Keeps a host that was started on demand from exiting when idle.
-    "host/stay" Act HostStay -> HostStatus;
-    "host/stop" Act HostStop -> HostStatus;
-    "host/doctor" Read HostDoctor -> Doctor;
+    "host/stay" Person HostStay -> HostStatus;
+    "host/stop" Person HostStop -> HostStatus;
+    "host/doctor" Person HostDoctor -> Doctor;
 
-    /// Starts a stream of `event` notifications. The first is a snapshot.
-    "topic/watch" Read TopicWatch -> ();
-    "topic/unwatch" Read TopicUnwatch -> ();
+    /// Starts a stream of `event` notifications. The first is a snapshot. The overview is for people only.
+    "topic/watch" Engine TopicWatch -> ();
+    "topic/unwatch" Engine TopicUnwatch -> ();
 
-    "project/add" Act ProjectAdd -> Project;
+    "project/add" Person ProjectAdd -> Project;
     /// Takes a project off the list. Its files, sessions and runs stay, and return when it is added again.
-    "project/remove" Act ProjectRemove -> ();
-    "folder/list" Act FolderList -> Folders;
+    "project/remove" Person ProjectRemove -> ();
+    "folder/list" Person FolderList -> Folders;
 
-    "role/list" Read RoleList -> Roles;
-    "role/bind" Act RoleBind -> ();
-    "engine/prefer" Act EnginePrefer -> ();
+    "role/list" Engine RoleList -> Roles;
+    "role/bind" Person RoleBind -> ();
+    "engine/prefer" Person EnginePrefer -> ();
 
     /// Sessions that no run drives, last used first.
-    "session/list" Read SessionList -> Sessions;
-    "session/create" Act SessionCreate -> Session;
-    "session/get" Read SessionGet -> Page;
+    "session/list" Person SessionList -> Sessions;
+    "session/create" Person SessionCreate -> Session;
+    "session/get" Engine SessionGet -> Page;
     /// Stores the prompt and starts a turn. An engine that is not ready fails the turn, not the call.
-    "session/send" Act SessionSend -> Turn;
+    "session/send" Person SessionSend -> Turn;
     /// Returns once the turn has ended.
-    "session/stop" Act SessionStop -> ();
-    "session/update" Act SessionUpdate -> Session;
-    "item/text" Read ItemText -> String;
+    "session/stop" Person SessionStop -> ();
+    "session/update" Person SessionUpdate -> Session;
+    "item/text" Engine ItemText -> String;
 
-    "request/list" Read RequestList -> Requests;
+    "request/list" Person RequestList -> Requests;
     /// The first answer wins; a later one gets `not_found`.
-    "request/answer" Act RequestAnswer -> ();
+    "request/answer" Person RequestAnswer -> ();
 
     /// Reads a manifest and returns it as a plan, or an error that lists every problem.
-    "plan/validate" Read PlanValidate -> Plan;
+    "plan/validate" Engine PlanValidate -> Plan;
     /// Has the planner draft a run. It returns at once, as `planning`.
-    "run/plan" Act RunPlan -> Run;
+    "run/plan" Person RunPlan -> Run;
     /// Starts a run from a manifest, which counts as its confirmation.
-    "run/dispatch" Act RunDispatch -> Run;
-    "run/get" Read RunGet -> Run;
+    "run/dispatch" Person RunDispatch -> Run;
+    "run/get" Engine RunGet -> Run;
     /// Saves the draft of a `confirming` run, even one with problems.
-    "run/edit" Act RunEdit -> Run;
-    "run/confirm" Act RunConfirm -> Run;
+    "run/edit" Person RunEdit -> Run;
+    "run/confirm" Person RunConfirm -> Run;
     /// Returns once everything in the run has stopped.
-    "run/cancel" Act RunCancel -> Run;
+    "run/cancel" Person RunCancel -> Run;
     /// Tries again what did not succeed: the planner, one task, or every such task.
-    "run/retry" Act RunRetry -> Run;
+    "run/retry" Person RunRetry -> Run;
     /// The accepted work, or one task's last commit.
-    "run/diff" Read RunDiff -> Changes;
-    "run/merge" Act RunMerge -> Merged;
+    "run/diff" Engine RunDiff -> Changes;
+    "run/merge" Person RunMerge -> Merged;
     /// Removes the run's worktrees, after saving whatever in them is uncommitted.
-    "run/cleanup" Act RunCleanup -> Cleaned;
+    "run/cleanup" Person RunCleanup -> Cleaned;
 }

@@ -10,10 +10,9 @@ use crate::{ErrorCode, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Right {
     None,
-    /// An engine's session token has this and no more.
-    Read,
-    /// Held by people only.
-    Act,
+    /// An engine's session token: it reads a session or a run whose id it knows, and changes nothing.
+    Engine,
+    Person,
 }
 
 /// Implemented by each method's parameters.
@@ -36,13 +35,16 @@ pub(super) async fn call<M: Method>(api: &impl Handle<M>, held: Right, params: V
     if held < M::RIGHT {
         return Err(match held {
             Right::None => ErrorCode::Unauthorized.because("Call auth/hello with a credential first."),
-            _ => ErrorCode::Forbidden.because(format!("Only a person may call {}, never an engine.", M::NAME)),
+            _ => {
+                ErrorCode::Forbidden.because(format!("Only a person may call {}, never an engine.", M::NAME))
+            }
         });
     }
 
     let params = if params.is_null() { Value::Object(Default::default()) } else { params };
-    let params = serde_json::from_value(params)
-        .map_err(|error| ErrorCode::InvalidInput.because(format!("Bad parameters for {}: {error}.", M::NAME)))?;
+    let params = serde_json::from_value(params).map_err(|error| {
+        ErrorCode::InvalidInput.because(format!("Bad parameters for {}: {error}.", M::NAME))
+    })?;
     let output = api.handle(params).await?;
     serde_json::to_value(output).map_err(|error| ErrorCode::Internal.because(error.to_string()))
 }

@@ -1,0 +1,163 @@
+//! The user's own checkout: where it stands, and the one operation that changes it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use git2::{BranchType, Commit, RepositoryState};
+use troupe_protocol::{Base, CommitId, FileStat};
+
+use crate::objects::{EMAIL, NAME, empty_root, find, id_of};
+use crate::program::Invocation;
+use crate::{GitError, Repository, Result};
+
+#[derive(Debug)]
+pub struct MergePreview {
+    /// Absent on a detached HEAD.
+    pub into: Option<String>,
+    pub files: Vec<FileStat>,
+}
+
+struct Uncommitted {
+    path: String,
+    is_staged: bool,
+}
+
+impl Repository {
+    pub fn base(&self) -> Result<Base> {
+        let objects = self.objects()?;
+        let commit = id_of(head(&objects)?.id());
+        Ok(Base { commit, branch: branch(&objects)?, dirty: !self.uncommitted()?.is_empty() })
+    }
+
+    /// What merging the commits from `base` to `tip` would change, or why it cannot be done.
+    pub fn preview_merge(&self, base: &CommitId, tip: &CommitId) -> Result<MergePreview> {
+        let objects = self.objects()?;
+        if objects.state() != RepositoryState::Clean {
+            let message =
+                "A merge, a rebase or the like is under way in the checkout. Finish or abort it first.";
+            return Err(GitError::Refused(message.to_owned()));
+        }
+        let (head, base_commit) = (head(&objects)?, find(&objects, base)?);
+        let started_empty = base_commit.parent_count() == 0 && base_commit.tree()?.is_empty();
+        if !started_empty && !contains(&objects, &head, &base_commit)? {
+            let (base, tip) = (base.short(), tip.short());
+            return Err(GitError::Refused(format!(
+                "The checked-out branch does not contain {base}, where the run started, so a merge would bring \
+                 in other commits too. Check out a branch that does, or run `git cherry-pick {base}..{tip}`."
+            )));
+        }
+
+        let merged =
+            self.merged_tree(&objects, objects.merge_commits(&head, &find(&objects, tip)?, None)?)?;
+        let files = self.tree_stats(&objects, &head.tree()?, &merged)?;
+        let in_the_way = self.in_the_way(&id_of(head.id()), &files)?;
+        if !files.is_empty() && !in_the_way.is_empty() {
+            return Err(GitError::Uncommitted(in_the_way));
+        }
+        Ok(MergePreview { into: branch(&objects)?, files })
+    }
+
+    /// Merges with the user's hooks and signing, after keeping HEAD at `backup`. A failure changes nothing.
+    pub fn merge(&self, tip: &CommitId, message: &str, backup: &str) -> Result<CommitId> {
+        let _writing = self.lock();
+        let objects = self.objects()?;
+        self.set_ref(backup, &id_of(head(&objects)?.id()))?;
+
+        let mut git = self.in_checkout();
+        if self.in_checkout().run(&["var", "GIT_COMMITTER_IDENT"]).is_err() {
+            git = git.config(&format!("user.name={NAME}")).config(&format!("user.email={EMAIL}"));
+        }
+        // A fast-forward makes no commit, and so would pass by the hooks and the signature.
+        let mode = if objects.head().is_ok() { "--no-ff" } else { "--ff" };
+        let merged = git.run(&[
+            "merge",
+            mode,
+            "--commit",
+            "--no-squash",
+            "--no-edit",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+            "--allow-unrelated-histories",
+            "--message",
+            message,
+            tip.as_str(),
+        ]);
+        if merged.is_err() && objects.state() == RepositoryState::Merge {
+            self.in_checkout().run(&["merge", "--abort"])?;
+        }
+        merged?;
+        Ok(id_of(head(&objects)?.id()))
+    }
+
+    /// Whether the branch is there, is not checked out, and has no commit that HEAD lacks.
+    pub fn is_branch_spent(&self, name: &str) -> Result<bool> {
+        let objects = self.objects()?;
+        let Ok(branch) = objects.find_branch(name, BranchType::Local) else { return Ok(false) };
+        Ok(!branch.is_head() && contains(&objects, &head(&objects)?, &branch.get().peel_to_commit()?)?)
+    }
+
+    pub fn delete_branch(&self, name: &str) -> Result<()> {
+        Ok(self.objects()?.find_branch(name, BranchType::Local)?.delete()?)
+    }
+
+    /// A merge commit would take in whatever is staged, and git would overwrite an ignored file unasked.
+    fn in_the_way(&self, head: &CommitId, incoming: &[FileStat]) -> Result<Vec<String>> {
+        let changed: HashSet<&str> = incoming.iter().map(|file| file.path.as_str()).collect();
+        let uncommitted = self.uncommitted()?.into_iter();
+        let mut paths: Vec<String> = uncommitted
+            .filter(|entry| entry.is_staged || changed.contains(&*entry.path))
+            .map(|entry| entry.path)
+            .collect();
+
+        let objects = self.objects()?;
+        let tracked = find(&objects, head)?.tree()?;
+        let project = self.root.join(&self.prefix);
+        for path in changed.into_iter().filter(|path| !path.starts_with("../")) {
+            if project.join(path).symlink_metadata().is_ok()
+                && tracked.get_path(&self.prefix.join(path)).is_err()
+            {
+                paths.push(path.to_owned());
+            }
+        }
+        paths.sort();
+        paths.dedup();
+        Ok(paths)
+    }
+
+    fn uncommitted(&self) -> Result<Vec<Uncommitted>> {
+        let status = self.in_checkout().run(&[
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+        ])?;
+        let entries = status.split('\0').filter_map(|entry| entry.split_at_checked(3));
+        let uncommitted = |(state, path): (&str, &str)| Uncommitted {
+            path: self.relative(Path::new(path)),
+            is_staged: !state.starts_with([' ', '?']),
+        };
+        Ok(entries.map(uncommitted).collect())
+    }
+
+    fn in_checkout(&self) -> Invocation {
+        self.git.in_folder(&self.root)
+    }
+}
+
+fn head(objects: &git2::Repository) -> Result<Commit<'_>> {
+    match objects.head() {
+        Err(error) if error.code() == git2::ErrorCode::UnbornBranch => empty_root(objects),
+        head => Ok(head?.peel_to_commit()?),
+    }
+}
+
+fn branch(objects: &git2::Repository) -> Result<Option<String>> {
+    let head = objects.find_reference("HEAD")?;
+    let name = head.symbolic_target_bytes().map(String::from_utf8_lossy);
+    Ok(name.map(|name| name.trim_start_matches("refs/heads/").to_owned()))
+}
+
+fn contains(objects: &git2::Repository, history: &Commit, commit: &Commit) -> Result<bool> {
+    Ok(history.id() == commit.id() || objects.graph_descendant_of(history.id(), commit.id())?)
+}

@@ -1,0 +1,157 @@
+//! `config.toml`. Edits keep the user's comments and layout.
+
+use std::collections::BTreeMap;
+use std::io::{ErrorKind, Write};
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+use troupe_engines::{Kind, Settings};
+use troupe_protocol::{EngineId, Result};
+use troupe_workflow::plan::role_name;
+
+use super::unreadable;
+use crate::engines::kind_of;
+use crate::{Host, locked};
+
+/// Troupe's settings.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// For sessions and roles that name no engine. Without it, the first engine that is ready.
+    pub default_engine: Option<EngineId>,
+    /// For each turn and each check of a run, unless the task sets its own. The default is 3600.
+    timeout_seconds: Option<NonZeroU32>,
+    /// How many tasks of one run work at once. The default is 4.
+    parallelism: Option<NonZeroUsize>,
+    /// Shown across the top of the window.
+    pub banner: Option<String>,
+    engines: BTreeMap<String, EngineConfig>,
+    roles: BTreeMap<String, Binding>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct EngineConfig {
+    /// The default is true.
+    enabled: Option<bool>,
+    /// A name or a path, instead of the engine's usual program.
+    command: Option<String>,
+    args: Vec<String>,
+    env: BTreeMap<String, String>,
+}
+
+/// Overrides a role's file.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Binding {
+    pub engine: Option<EngineId>,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+}
+
+impl Config {
+    pub(crate) fn timeout_seconds(&self) -> u32 {
+        self.timeout_seconds.map_or(3600, NonZeroU32::get)
+    }
+
+    pub(crate) fn parallelism(&self) -> usize {
+        self.parallelism.map_or(4, NonZeroUsize::get)
+    }
+
+    pub(crate) fn is_enabled(&self, kind: Kind) -> bool {
+        self.engine(kind).and_then(|engine| engine.enabled).unwrap_or(true)
+    }
+
+    pub(crate) fn settings(&self, kind: Kind) -> Settings {
+        self.engine(kind).map_or_else(Settings::default, |engine| Settings {
+            command: engine.command.clone(),
+            args: engine.args.clone(),
+            environment: engine.env.clone().into_iter().collect(),
+        })
+    }
+
+    pub(crate) fn binding(&self, role: &str) -> Option<&Binding> {
+        self.roles.iter().find(|(name, _)| role_name(name) == role).map(|(_, binding)| binding)
+    }
+
+    fn engine(&self, kind: Kind) -> Option<&EngineConfig> {
+        self.engines
+            .iter()
+            .find(|(id, _)| id.eq_ignore_ascii_case(kind.id().as_str()))
+            .map(|(_, engine)| engine)
+    }
+}
+
+impl Host {
+    pub(crate) fn config(&self) -> Result<Config> {
+        let file = self.config_file();
+        let config: Config =
+            toml_edit::de::from_str(&read(&file)?).map_err(|error| unreadable(&file, error))?;
+
+        let bound = config.roles.values().filter_map(|binding| binding.engine.clone());
+        let configured = config.engines.keys().map(|id| EngineId::from(id.as_str()));
+        for id in bound.chain(configured).chain(config.default_engine.clone()) {
+            kind_of(&id).map_err(|error| unreadable(&file, error))?;
+        }
+        Ok(config)
+    }
+
+    /// Sets keys of the table at `path`. An absent value removes its key.
+    pub(crate) fn edit_config(&self, path: &[&str], values: &[(&str, Option<&str>)]) -> Result<()> {
+        static EDITING: Mutex<()> = Mutex::new(());
+        let _editing = locked(&EDITING);
+
+        // The file may be a link into the user's dotfiles, which must stay a link.
+        let file = dunce::canonicalize(self.config_file()).unwrap_or_else(|_| self.config_file());
+        let mut document: DocumentMut = read(&file)?.parse().map_err(|error| unreadable(&file, error))?;
+        let mut table: &mut dyn TableLike = document.as_table_mut();
+        for name in path {
+            let spelled = table
+                .iter()
+                .map(|(key, _)| key)
+                .find(|key| role_name(key) == *name)
+                .unwrap_or(name)
+                .to_owned();
+            let mut unwritten = Table::new();
+            unwritten.set_implicit(true);
+            let inner = table.entry(&spelled).or_insert(Item::Table(unwritten)).as_table_like_mut();
+            table = inner.ok_or_else(|| unreadable(&file, format!("`{name}` is not a table.")))?;
+        }
+        values.iter().for_each(|(key, value)| set(table, key, *value));
+
+        let write = || {
+            let mut copy = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&self.folder))?;
+            copy.write_all(document.to_string().as_bytes())?;
+            copy.as_file().sync_all()?;
+            copy.persist(&file).map(drop).map_err(std::io::Error::from)
+        };
+        write().map_err(|error| unreadable(&file, error))
+    }
+
+    fn config_file(&self) -> PathBuf {
+        self.folder.join("config.toml")
+    }
+}
+
+fn set(table: &mut dyn TableLike, key: &str, value: Option<&str>) {
+    match (table.get_mut(key).and_then(Item::as_value_mut), value) {
+        (Some(old), Some(new)) => {
+            let comments = old.decor().clone();
+            *old = new.into();
+            *old.decor_mut() = comments;
+        }
+        (None, Some(new)) => drop(table.insert(key, toml_edit::value(new))),
+        (_, None) => drop(table.remove(key)),
+    }
+}
+
+fn read(file: &Path) -> Result<String> {
+    match std::fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        text => text.map_err(|error| unreadable(file, error)),
+    }
+}
