@@ -124,12 +124,14 @@ impl Transcript {
                 continue;
             }
 
-            let notes = message["tool_result_meta"].list().iter().find(|notes| notes["id"] == id);
-            tool.status = match notes.unwrap_or(&Value::Null) {
+            let is_rejection =
+                |notes: &Value| notes["id"] == id && notes["permission_decision"]["decision"] == "reject";
+            tool.status = match tool.status {
                 _ if !failed => ToolStatus::Done,
-                _ if tool.status == ToolStatus::Denied => ToolStatus::Denied,
-                notes if notes["call_ended"].text().starts_with("stopped") => ToolStatus::Stopped,
-                notes if notes["permission_decision"]["decision"] == "reject" => ToolStatus::Denied,
+                ToolStatus::Denied => ToolStatus::Denied,
+                // These are Claude's words for an interrupt.
+                _ if details == "User rejected tool use" => ToolStatus::Stopped,
+                _ if message["tool_result_meta"].list().iter().any(is_rejection) => ToolStatus::Denied,
                 _ => ToolStatus::Failed,
             };
             if tool.kind == ToolKind::Command {

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 use troupe_process::Spawn;
-use troupe_protocol::{Answer, Cause};
+use troupe_protocol::{Answer, Cause, Failure};
 
 use super::launch::serving;
-use super::rpc::{INITIALIZE, Incoming, Rpc};
+use super::rpc::{INITIALIZE, Incoming, READ_ACCOUNT, Rpc};
 use crate::failure::failure;
 use crate::inspect::LIMIT;
+use crate::json::Lenient;
 use crate::machine::{Machine, Outbox, Prepared};
 use crate::{Driver, Kind, TurnEnd, Update};
 
@@ -20,18 +21,36 @@ pub async fn is_signed_out(mut spawn: Spawn) -> Result<bool, String> {
     driver.stop().await;
 
     match update {
-        Ok(Some(Update::TurnEnded { end, .. })) => Ok(end != TurnEnd::Completed),
+        Ok(Some(Update::TurnEnded { .. })) => Ok(false),
+        Ok(Some(Update::Exited(failure))) if failure.cause == Cause::SignedOut => Ok(true),
         Ok(Some(Update::Exited(failure))) => Err(failure.message),
         _ => Err(format!("Codex gave no answer in {} seconds.", LIMIT.as_secs())),
     }
 }
 
-pub fn lacks_login(account: &Value) -> bool {
-    account["account"].is_null() && account["requiresOpenaiAuth"] == true
+/// What shows, before a thread is opened, that no turn could work.
+pub fn obstacle(incoming: &Incoming) -> Option<Failure> {
+    let (cause, detail) = match incoming {
+        Incoming::Reply { method: INITIALIZE, result: Err(why) } => (Cause::Unusable, *why),
+        // Codex goes on with its defaults, under which a user with a provider of their own is signed out.
+        Incoming::Notification { method: "configWarning", params }
+            if params["summary"].text().starts_with("Invalid configuration") =>
+        {
+            (Cause::Unusable, params["details"].text())
+        }
+        // Codex would try the provider for a while, and then report a 401.
+        Incoming::Reply { method: READ_ACCOUNT, result: Ok(read) }
+            if read["account"].is_null() && read["requiresOpenaiAuth"] == true =>
+        {
+            (Cause::SignedOut, "")
+        }
+        _ => return None,
+    };
+    Some(failure(Kind::Codex, cause, detail))
 }
 
-/// The first two steps of a handshake, reported as a turn that fails without a login. It opens no thread, so
-/// no hook or MCP server starts.
+/// The first two steps of a handshake, reported as one turn. It opens no thread, so no hook or MCP server
+/// starts.
 #[derive(Default)]
 struct Enquiry(Rpc);
 
@@ -41,18 +60,15 @@ impl Machine for Enquiry {
     }
 
     fn receive(&mut self, message: &Value, out: &mut Outbox) {
-        let Some(Incoming::Reply { method, result }) = self.0.classify(message) else { return };
-        let end = match (method, result) {
-            (INITIALIZE, Ok(_)) => return self.0.read_account(out),
-            (INITIALIZE, Err(why)) => {
-                return out.update(Update::Exited(failure(Kind::Codex, Cause::Unusable, why)));
+        let Some(incoming) = self.0.classify(message) else { return };
+        match (obstacle(&incoming), incoming) {
+            (Some(failure), _) => out.update(Update::Exited(failure)),
+            (_, Incoming::Reply { method: INITIALIZE, .. }) => self.0.read_account(out),
+            (_, Incoming::Reply { .. }) => {
+                out.update(Update::TurnEnded { end: TurnEnd::Completed, usage: None })
             }
-            (_, Ok(account)) if lacks_login(account) => {
-                TurnEnd::Failed(failure(Kind::Codex, Cause::SignedOut, ""))
-            }
-            _ => TurnEnd::Completed,
-        };
-        out.update(Update::TurnEnded { end, usage: None });
+            _ => {}
+        }
     }
 
     fn is_ready(&self) -> bool {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use troupe_protocol::{Answer, Cause, Notice, ToolStatus, Usage};
 
-use super::account::lacks_login;
+use super::account::obstacle;
 use super::asks::Request;
 use super::errors::{retry_notice, turn_failure};
 use super::launch::{self, Confinement};
@@ -74,8 +74,6 @@ impl Codex {
                 self.codex_home = server["codexHome"].text().into();
                 self.rpc.read_account(out);
             }
-            // Without this check Codex would try the provider for a while, and report a 401.
-            (READ_ACCOUNT, Ok(account)) if lacks_login(account) => out.update(give_up(Cause::SignedOut, "")),
             (READ_ACCOUNT, _) if self.confinement == Confinement::Sealed => {
                 self.rpc.call(READ_CONFIG, json!({ "cwd": self.launch.workdir.to_string_lossy() }), out);
             }
@@ -89,8 +87,10 @@ impl Codex {
                 let why = "another Codex has this conversation open, and must be closed first";
                 out.update(give_up(Cause::Unusable, why));
             }
-            (RESUME_THREAD, Err(why)) if !why.contains("config") => out.update(give_up(Cause::Resume, why)),
-            (INITIALIZE | READ_CONFIG | START_THREAD | RESUME_THREAD, Err(why)) => {
+            (RESUME_THREAD, Err(why)) if !why.starts_with("failed to load configuration") => {
+                out.update(give_up(Cause::Resume, why))
+            }
+            (READ_CONFIG | START_THREAD | RESUME_THREAD, Err(why)) => {
                 out.update(give_up(Cause::Unusable, why))
             }
             (START_TURN, Err(why)) => {
@@ -259,7 +259,12 @@ impl Machine for Codex {
     }
 
     fn receive(&mut self, message: &Value, out: &mut Outbox) {
-        match self.rpc.classify(message) {
+        let incoming = self.rpc.classify(message);
+        if let Some(failure) = incoming.as_ref().filter(|_| !self.is_ready()).and_then(obstacle) {
+            return out.update(Update::Exited(failure));
+        }
+
+        match incoming {
             Some(Incoming::Reply { method, result }) => self.replied(method, result, out),
             Some(Incoming::Notification { method, params }) => self.notified(method, params, out),
             Some(Incoming::Request { id, method, params }) => {

@@ -60,6 +60,14 @@ fn only_a_provider_that_needs_a_login_can_be_signed_out() {
 }
 
 #[test]
+fn a_broken_configuration_is_named() {
+    let warning =
+        json!({ "summary": "Invalid configuration; using defaults.", "details": "config.toml:1:8" });
+    let updates = Bench::asking(Kind::Codex).feed(json!({ "method": "configWarning", "params": warning }));
+    assert!(matches!(&updates[..], [Update::Exited(failure)] if failure.message.contains("config.toml:1:8")));
+}
+
+#[test]
 fn a_lost_thread_is_a_failed_resume() {
     let (mut bench, _) =
         greeted(Launch { resume: Some("t".into()), ..launch(Access::Write, Approval::Ask, None) }, json!({}));

@@ -10,7 +10,7 @@ mod recordings;
 use std::path::Path;
 
 use serde_json::Value;
-use troupe_process::{Fence, Spawn};
+use troupe_process::Fence;
 use troupe_protocol::{Access, Approval, Ask, Cause, Tool};
 
 use crate::claude::machine::Claude;
@@ -40,7 +40,7 @@ fn launch(access: Access, approval: Approval, fence: Option<Fence>) -> Launch {
 }
 
 fn prepare(kind: Kind, launch: Launch, own_sandbox: OwnSandbox) -> Prepared {
-    let spawn: Spawn = Settings::default().spawn("engine".into(), "/repo".into(), &Default::default());
+    let spawn = Settings::default().spawn("engine".into(), "/repo".into(), &Default::default());
     match kind {
         Kind::Claude => crate::claude::prepare(spawn, launch, own_sandbox),
         Kind::Codex => crate::codex::prepare(spawn, launch, own_sandbox),

@@ -16,8 +16,7 @@ pub struct Tree {
 
 impl Tree {
     pub(crate) fn start(spawn: Spawn) -> io::Result<Started> {
-        let mut flags = CreationFlags(Default::default());
-        flags.0.0 = CREATE_NO_WINDOW;
+        let flags = CreationFlags(CREATE_NO_WINDOW);
 
         let mut job =
             CommandWrap::from(spawn.command()).wrap(flags).wrap(KillOnDrop).wrap(JobObject).spawn()?;

@@ -3,6 +3,7 @@
 
 use libtest_mimic::{Arguments, Trial};
 
+#[cfg(unix)]
 macro_rules! trials {
     ($($test:ident),* $(,)?) => {
         pub fn trials() -> Vec<libtest_mimic::Trial> {
