@@ -8,10 +8,10 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result};
-use include_dir::{Dir, include_dir};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use tokio::process::Command;
+use troupe_client::{Client, Home};
 
 use crate::{
     Conversation, Engine, Model, Playbook, Rule, Step, built_program,
@@ -19,7 +19,7 @@ use crate::{
     environment::{self, Variables},
 };
 
-static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample");
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample");
 
 /// Dropping it stops its host and removes its folder.
 pub struct Stage {
@@ -111,10 +111,10 @@ impl Builder {
 
         let project = root.path().join("shop");
         fs::create_dir(&project)?;
-        SAMPLE.extract(&project)?;
         let stage = Stage { model, program, variables, project, data, root };
         stage.git(["init", "--initial-branch=main"]).await;
-        stage.git(["add", "."]).await;
+        stage.git(["--work-tree", SAMPLE, "add", "--all"]).await;
+        stage.git(["checkout-index", "--all", "--index"]).await;
         stage.git(["commit", "--message=Add the cart"]).await;
         Ok(stage)
     }
@@ -128,6 +128,22 @@ impl Stage {
     /// The built `troupe`, as `command` sets it up.
     pub fn troupe(&self) -> Command {
         self.command(&self.program)
+    }
+
+    /// A client of the stage's host, which is started if need be.
+    pub async fn connect(&self) -> Result<Client> {
+        let output = self.troupe().args(["host", "start"]).output().await;
+        let output =
+            output.with_context(|| format!("Cannot run {}. Build it first.", self.program.display()))?;
+        ensure!(
+            output.status.success(),
+            "The host did not start: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+
+        // `Client::find` would follow the variables of a Troupe session that runs these tests.
+        let address = Home::at(self.data.clone()).last_address().context("The host announced no address.")?;
+        Ok(Client::connect(&address).await?)
     }
 
     /// A program with the stage's variables and no others, in the sample repository, without input.

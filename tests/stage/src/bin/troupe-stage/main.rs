@@ -1,4 +1,6 @@
-//! The stage as a program, for tests in other languages.
+//! The stage as a program, for the demo and for tests in other languages.
+
+mod demo;
 
 use std::{fs, path::PathBuf};
 
@@ -12,6 +14,12 @@ use troupe_stage::{Engine, Stage};
 enum Command {
     /// Sets a stage up, describes it in one line of JSON, and keeps it until standard input closes.
     Serve(Serve),
+    /// Opens Troupe on a sample project, with scripted answers to any prompt and any goal.
+    Demo {
+        /// Uses the default browser instead of the window.
+        #[arg(long)]
+        browser: bool,
+    },
 }
 
 #[derive(Args)]
@@ -19,6 +27,9 @@ struct Serve {
     /// A JSON file of scripts and rules.
     #[arg(long, value_name = "FILE")]
     scripts: Option<PathBuf>,
+    /// Adds the sample project, and answers prompts that have no script as the demo does.
+    #[arg(long)]
+    demo: bool,
     /// Leaves an engine uninstalled.
     #[arg(long, value_name = "ENGINE")]
     without: Vec<Engine>,
@@ -31,6 +42,18 @@ struct Serve {
 async fn main() -> Result<()> {
     match Command::parse() {
         Command::Serve(options) => serve(options).await,
+        Command::Demo { browser } => {
+            let stage = demo::start(Stage::builder()).await?;
+            println!(
+                "The sample project is {}. It is removed when the demo ends.",
+                stage.project().display()
+            );
+            if browser {
+                until_interrupted(demo::show_in_browser(&stage)).await
+            } else {
+                until_interrupted(demo::show_window(&stage)).await
+            }
+        }
     }
 }
 
@@ -45,7 +68,7 @@ async fn serve(options: Serve) -> Result<()> {
     builder = options.without.into_iter().fold(builder, |builder, engine| builder.without(engine));
     builder = options.signed_out.into_iter().fold(builder, |builder, engine| builder.signed_out(engine));
 
-    let stage = builder.start().await?;
+    let stage = if options.demo { demo::start(builder).await? } else { builder.start().await? };
     let description = json!({
         "troupe": stage.program(),
         "environment": stage.variables(),
