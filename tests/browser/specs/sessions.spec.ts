@@ -1,4 +1,5 @@
 import {
+  allow,
   answers,
   button,
   choose,
@@ -28,6 +29,7 @@ test("two engines stream side by side, and go on after a restart", async ({ stag
   await startSession(right, "Codex", "Remember the word heron. PLAY:look");
 
   for (const side of [left, right]) {
+    await allow(side, "grep -n length src/cart.js");
     await expect(answers(side)).toContainText("So far so good");
     await expect(side.locator('[data-item="reasoning"]')).toContainText("The count is suspect.");
     await expect(side.locator('[data-item="tool"]')).toContainText("grep -n length src/cart.js");

@@ -1,4 +1,4 @@
-import { answers, button, composer, pane, permission, startSession, turnsEnded } from "../support/app";
+import { allow, answers, button, composer, pane, startSession, turnsEnded } from "../support/app";
 import { expect, test } from "../support/fixtures";
 
 test("what an engine writes never becomes HTML, an image or a script link", async ({ stage, app }) => {
@@ -74,7 +74,8 @@ test("a huge diff and a huge output are whole, with little of them in the page",
     expect(await app.locator("main *").count()).toBeLessThan(1000);
   };
   await showsEnd("Changes to rows.txt", "row 5000");
-  await button(permission(app), "Allow").click();
+  await allow(app, "rows.txt");
+  await allow(app, "seq 1 30000");
   await button(app, /^Show the whole output/).click();
   await showsEnd("Output", "30000");
 });

@@ -28,6 +28,11 @@ export function permission(within: Page | Locator): Locator {
   return within.getByRole("group", { name: "Permission request" });
 }
 
+/** Waits for the request that shows this text. */
+export async function allow(within: Page | Locator, text: string): Promise<void> {
+  await button(permission(within).filter({ hasText: text }), "Allow").click();
+}
+
 export async function choose(within: Locator, label: string, option: string): Promise<void> {
   await button(within, new RegExp(`^${label}: `)).click();
   await within.page().getByRole("menuitemradio", { name: option, exact: true }).click();

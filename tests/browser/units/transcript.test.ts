@@ -96,7 +96,7 @@ test("a sub-agent's permission stands at the top in place of its tool, until it 
   expect(outline(transcript)).toMatchObject({ rows: [0, 2, "turn 1"], children: new Map() });
 
   apply({ type: "item", session: "s-1", item: { ...asking, resolution: { type: "withdrawn" } } });
-  expect(outline(transcript)).toMatchObject({ rows: [0, "turn 1"], children: new Map([[0, [1, 2]]]) });
+  expect(outline(transcript)).toMatchObject({ rows: [0, "turn 1"], children: new Map([[0, [1]]]) });
 });
 
 test("a todo list is docked only in its own turn", () => {

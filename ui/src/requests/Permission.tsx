@@ -19,6 +19,8 @@ interface PermissionProps {
 
 export function Permission(props: PermissionProps) {
   const [noting, setNoting] = createSignal(false);
+  // The next request may appear in the same place, and the second half of a double click must not allow it.
+  const allow = (event: MouseEvent) => event.detail <= 1 && props.answer.start({ type: "allow" });
   const deny = (note: string) => props.answer.start({ type: "deny", note: note.trim() || null });
 
   return (
@@ -45,7 +47,7 @@ export function Permission(props: PermissionProps) {
       </Show>
       <fieldset class="card-row request-actions" disabled={props.answer.busy()}>
         <Show when={!noting()} fallback={<DenyNote onDeny={deny} onCancel={() => setNoting(false)} />}>
-          <Button look="primary" onClick={() => props.answer.start({ type: "allow" })}>
+          <Button look="primary" onClick={allow}>
             {t().requests.allow}
           </Button>
           <Button onClick={() => deny("")}>{t().requests.deny}</Button>

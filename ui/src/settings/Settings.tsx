@@ -58,7 +58,7 @@ function Engines() {
           <EngineChoice
             label={t().settings.defaultEngine}
             unset={{
-              label: t().settings.firstReady,
+              label: t().settings.automatic,
               engine: preferred() ? null : (roles()?.default_engine ?? null),
             }}
             value={preferred()}

@@ -1,32 +1,25 @@
 import { type Component, For, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import type { Item, Notice } from "../api/protocol.generated";
-import { EngineLabel } from "../engines/EngineLabel";
 import { t } from "../i18n";
 import { formatDuration } from "../kit/format";
 import {
   ArrowRightLeftIcon,
   BanIcon,
   BrainIcon,
-  ChevronRightIcon,
   ListChecksIcon,
   RefreshCwIcon,
   ShrinkIcon,
   TriangleAlertIcon,
 } from "../kit/icons";
-import { LineList } from "../kit/LineList";
-import { textLines } from "../kit/lines";
 import { type Look, Mark, Phrase, Spinner } from "../kit/marks";
 import { Markdown } from "../markdown/Markdown";
-import { host } from "../state/host";
 import { ActivityLine } from "./ActivityLine";
 import { useDisclosure, useTranscript } from "./context";
+import { Brief, Prompt } from "./prompts";
 import { RequestRow } from "./RequestRow";
 import { progress, StepList } from "./Steps";
 import { ToolRow } from "./ToolRow";
-
-/** A longer prompt is folded to this many characters. */
-const PROMPT_PREVIEW = 1500;
 
 export type ItemOf<Kind extends Item["kind"]> = Extract<Item, { kind: Kind }>;
 
@@ -60,22 +53,6 @@ export function ItemRow(props: { position: number }) {
         </div>
       )}
     </Show>
-  );
-}
-
-function Prompt(props: { item: Item }) {
-  const { open, toggle } = useDisclosure(props.item.position);
-  return (
-    <div class="prompt" classList={{ whole: open() }}>
-      <Show when={open()} fallback={<p>{props.item.text.slice(0, PROMPT_PREVIEW).trim()}</p>}>
-        <LineList lines={textLines(props.item.text)} label={t().session.prompt} />
-      </Show>
-      <Show when={props.item.text.length > PROMPT_PREVIEW}>
-        <button type="button" class="link" aria-expanded={open()} onClick={toggle}>
-          {open() ? t().common.showLess : t().common.showAll}
-        </button>
-      </Show>
-    </div>
   );
 }
 
@@ -133,26 +110,6 @@ function NoticeLine(props: { item: ItemOf<"notice"> }) {
           <Phrase text={props.item.text} />
         </span>
       </p>
-    </div>
-  );
-}
-
-function Brief(props: { item: Item }) {
-  const { session } = useTranscript();
-  const { open, toggle } = useDisclosure(props.item.position);
-  const parent = () => host.sessions[session.parent ?? ""];
-  return (
-    <div class="card brief">
-      <button type="button" class="card-row" aria-expanded={open()} onClick={toggle}>
-        <ArrowRightLeftIcon />
-        <span class="muted">{parent() ? t().items.handedOverFrom : t().items.handedOver}</span>
-        <Show when={parent()}>{(from) => <EngineLabel engine={from().engine} />}</Show>
-        <span class="hint push">{t().items.notices.brief}</span>
-        <ChevronRightIcon class="chevron" />
-      </button>
-      <Show when={open()}>
-        <LineList lines={textLines(props.item.text)} label={t().items.notices.brief} />
-      </Show>
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { Mark } from "../kit/marks";
 import { RequestCard } from "../requests/RequestCard";
 import { useTranscript } from "./context";
 import type { ItemOf } from "./ItemRow";
+import { noteOf } from "./rows";
 
 export function RequestRow(props: { item: ItemOf<"request"> }) {
   const { session } = useTranscript();
@@ -21,12 +22,12 @@ export function RequestRow(props: { item: ItemOf<"request"> }) {
 }
 
 function Resolved(props: { item: ItemOf<"request">; resolution: Resolution }) {
-  const { session, outline } = useTranscript();
+  const { session } = useTranscript();
   const answer = () => (props.resolution.type === "answered" ? props.resolution.answer : undefined);
   const granted = () => answer()?.type === "allow" || answer()?.type === "reply";
   const words = (index: number) => {
     const given = answer();
-    if (given?.type === "deny") return given.note;
+
     return given?.type === "reply" ? given.answers[index]?.join(", ") : undefined;
   };
 
@@ -38,12 +39,12 @@ function Resolved(props: { item: ItemOf<"request">; resolution: Resolution }) {
         <Switch>
           <Match when={props.item.request.kind === "permission" && props.item.request.tool}>
             {(tool) => (
-              <>
-                <Show when={!outline().withTool.has(props.item.position)}>
-                  <code>{relativePath(tool().subject, session.workdir)} </code>
-                </Show>
-                {words(0)}
-              </>
+              <Show
+                when={noteOf(props.resolution)}
+                fallback={<code>{relativePath(tool().subject, session.workdir)}</code>}
+              >
+                {(note) => <q>{note()}</q>}
+              </Show>
             )}
           </Match>
           <Match when={props.item.request.kind === "question" && props.item.request.questions}>

@@ -34,7 +34,10 @@ export function ToolRow(props: ParentProps<ToolProps>) {
 
 function Command(props: ToolProps) {
   const { open, toggle } = useDisclosure(props.item.position, () => true);
+  const { outline } = useTranscript();
   const wasRun = () => props.item.tool.status !== "denied";
+  // The wait for a person is not the command's time.
+  const start = () => outline().permissions.get(props.item.position)?.ended_at ?? props.item.started_at;
   return (
     <div class="activity">
       <div class="card">
@@ -46,7 +49,7 @@ function Command(props: ToolProps) {
           <Status item={props.item} />
           <Show when={wasRun()}>
             <span class="hint fixed">
-              <Elapsed from={props.item.started_at} to={props.item.ended_at} />
+              <Elapsed from={start()} to={props.item.ended_at} />
             </span>
           </Show>
           <ChevronRightIcon class="chevron" />
@@ -87,7 +90,7 @@ function Step(props: ParentProps<ToolProps>) {
   const tool = () => props.item.tool;
   const isAgent = () => tool().kind === "agent";
   const disclosure = useDisclosure(props.item.position, () => isAgent() && tool().status === "running");
-  const hasDetails = () => tool().input !== null || props.item.text !== "";
+  const hasDetails = () => inputLines(tool()).length > 0 || props.item.text !== "";
   const label = () => {
     const { kind, name, status } = tool();
     return kind === "other" ? name : t().tools[status === "done" ? "done" : "plain"][kind];

@@ -1,6 +1,6 @@
 // Which rows a transcript has. Nothing here reads an item's text, so a delta recomputes none of it.
 
-import type { Item, Step, Tool } from "../api/protocol.generated";
+import type { Item, Resolution, Step, Tool } from "../api/protocol.generated";
 import type { Transcript } from "../state/reducer";
 
 /** An item by its position, or the end of a turn by its number. */
@@ -10,35 +10,48 @@ export interface Outline {
   rows: Row[];
   /** The items of each sub-agent, by the position of its tool. */
   children: Map<number, number[]>;
-  /** The permissions whose tool has a row of its own, which shows the command or the diff. */
-  withTool: Set<number>;
+  /** The permission that was asked for each tool, by the tool's position. */
+  permissions: Map<number, Item>;
 }
 
 export function outline(transcript: Transcript): Outline {
   const items = itemsOf(transcript);
-  const result: Outline = { rows: [], children: new Map(), withTool: new Set() };
+  const { permissions, hidden } = pairPermissions(items);
+  const rows: Row[] = [];
+  const children = new Map<number, number[]>();
 
-  // While a permission waits, its card stands in for the tool.
+  const listOf = (item: Item): Row[] => {
+    // What waits for a person is never folded away inside a sub-agent.
+    if (item.parent === null || !transcript.items[item.parent] || isWaiting(item)) return rows;
+    const siblings = children.get(item.parent) ?? [];
+    children.set(item.parent, siblings);
+    return siblings;
+  };
+
+  for (const [index, item] of items.entries()) {
+    if (!hidden.has(item.position)) listOf(item).push(item.position);
+    if (items[index + 1]?.turn !== item.turn) rows.push(`turn ${item.turn}`);
+  }
+  return { rows, children, permissions };
+}
+
+/** A permission's card stands in for its tool while it waits. Then only a note is left to show. */
+function pairPermissions(items: Item[]): { permissions: Map<number, Item>; hidden: Set<number> } {
+  const permissions = new Map<number, Item>();
   const hidden = new Set<number>();
   for (const [index, item] of items.entries()) {
     if (item.kind !== "request" || item.request.kind !== "permission") continue;
     const tool = toolAskedFor(item.request.tool, item.turn, items.slice(0, index));
-    if (tool) result.withTool.add(item.position);
-    if (tool && isWaiting(item)) hidden.add(tool.position);
+    if (!tool) continue;
+    permissions.set(tool.position, item);
+    if (item.resolution === null) hidden.add(tool.position);
+    else if (!noteOf(item.resolution)) hidden.add(item.position);
   }
+  return { permissions, hidden };
+}
 
-  for (const [index, item] of items.entries()) {
-    // What waits for a person is never folded away inside a sub-agent.
-    const parent = isWaiting(item) || item.parent === null ? undefined : transcript.items[item.parent];
-    if (!hidden.has(item.position)) {
-      if (!parent) result.rows.push(item.position);
-      else if (!result.children.get(parent.position)?.push(item.position)) {
-        result.children.set(parent.position, [item.position]);
-      }
-    }
-    if (items[index + 1]?.turn !== item.turn) result.rows.push(`turn ${item.turn}`);
-  }
-  return result;
+export function noteOf(resolution: Resolution): string | null {
+  return resolution.type === "answered" && resolution.answer.type === "deny" ? resolution.answer.note : null;
 }
 
 export function turnOf(row: `turn ${number}`): number {

@@ -22,10 +22,12 @@ export const TOOL_ICONS: Record<ToolKind, Component> = {
 };
 
 /** The arguments that the subject and the changes leave unsaid, with texts as they are written. */
-export function inputLines({ input }: Tool): Line[] {
+export function inputLines({ input, subject }: Tool): Line[] {
   if (input === null) return [];
   if (typeof input !== "object" || Array.isArray(input)) return textLines(JSON.stringify(input, null, 2));
-  return Object.entries(input).flatMap(([name, value]) =>
-    textLines(`${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`),
-  );
+  return Object.entries(input)
+    .filter(([, value]) => value !== subject)
+    .flatMap(([name, value]) =>
+      textLines(`${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`),
+    );
 }

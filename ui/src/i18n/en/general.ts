@@ -108,8 +108,11 @@ export const general = {
   approval: {
     label: "Approval",
     levels: {
-      ask: { label: "Ask first", hint: "Only reading happens without your answer." },
-      edits: { label: "Allow edits", hint: "Also edits in scope, and what the engine's sandbox confines." },
+      ask: { label: "Ask first", hint: "Every edit and every command waits for your answer." },
+      edits: {
+        label: "Allow edits",
+        hint: "Edits in scope, reading, and what the engine's sandbox confines need no answer.",
+      },
       all: { label: "Allow everything", hint: "Any edit and any command, without asking." },
     },
     confirmTitle: "Allow everything?",
@@ -129,7 +132,7 @@ export const general = {
     probeHint: "Makes one small call to each ready engine's model.",
     defaultEngine: "Default engine",
     defaultEngineHint: "For new sessions, and for roles that are not bound to one.",
-    firstReady: "first ready",
+    automatic: "auto",
     machine: "This machine",
     git: "Team runs need it for their worktrees, commits and merges.",
     available: "Available",

@@ -58,11 +58,12 @@ export const run = {
     startsFrom: (branch: string, commit: string) =>
       `Starts from \`${branch}\` at \`${commit}\`. Your checkout stays untouched until you merge.`,
     dirty: "Your checkout has uncommitted changes, which the tasks will not see.",
-    unasked: "Runs without asking: ",
+    unasked: "Runs without asking:",
     unaskedAt: {
-      ask: "reading. Every edit and every command of an engine waits for you.",
-      edits: "edits inside each task's scope, and what the engine's sandbox confines.",
-      all: "any edit and any command.",
+      ask: "Every edit and every command of a writing task waits for you.",
+      edits:
+        "Tasks read, edit inside their scope and run what their sandbox confines. The rest waits for you.",
+      all: "Tasks make any edit and run any command without asking.",
     },
   },
   problems: {
@@ -116,8 +117,7 @@ export const run = {
     failed: "The run failed",
     changes: "Changes",
     acceptedChanges: "Accepted changes",
-    onBranch: (branch: string) =>
-      `Accepted work goes to \`${branch}\`. Your checkout stays untouched until you merge.`,
+    untouched: "Your checkout stays untouched until you merge.",
     planChecks: "Checks of the plan",
     checkingBase: "Running the plan's checks on the base…",
     checksOnBase: (commit: string) => `Checks on the base · \`${commit}\``,
@@ -161,7 +161,7 @@ export const run = {
     openSession: "Open session",
     openReview: "Open the reviewer's session",
     stayedInside: (paths: string) => `Stayed inside ${paths}`,
-    noScope: "Stayed inside its worktree",
+    changed: (files: string) => `Changed ${files}`,
     changedNothing: "Changed no file",
     unfinished: "Stopped before it was done",
     passed: "Passed",

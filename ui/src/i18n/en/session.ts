@@ -29,6 +29,7 @@ export const session = {
     thoughtFor: (duration: string) => `Thought for ${duration}`,
     todos: "Todo list",
     steps: { pending: "To do", active: "In progress", done: "Done" },
+    fromRun: "Instructions from the team run",
     handedOver: "Handed off from another session",
     handedOverFrom: "Handed off from",
     notices: {

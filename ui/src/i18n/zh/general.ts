@@ -101,8 +101,8 @@ export const general: typeof english = {
   approval: {
     label: "审批",
     levels: {
-      ask: { label: "先询问", hint: "只有读取操作无需你的答复。" },
-      edits: { label: "允许编辑", hint: "还允许范围内的编辑，以及受引擎沙箱限制的操作。" },
+      ask: { label: "先询问", hint: "每次编辑和每条命令都会等你答复。" },
+      edits: { label: "允许编辑", hint: "范围内的编辑、读取，以及受引擎沙箱限制的操作无需答复。" },
       all: { label: "全部允许", hint: "任何编辑和命令都不再询问。" },
     },
     confirmTitle: "要全部允许吗？",
@@ -121,7 +121,7 @@ export const general: typeof english = {
     probeHint: "向每个就绪引擎的模型发起一次很小的调用。",
     defaultEngine: "默认引擎",
     defaultEngineHint: "用于新会话，以及未绑定引擎的角色。",
-    firstReady: "首个就绪的",
+    automatic: "自动",
     machine: "本机",
     git: "团队运行用它来管理工作树、提交和合并。",
     available: "可用",

@@ -29,6 +29,7 @@ export const session: typeof english = {
     thoughtFor: (duration) => `思考了 ${duration}`,
     todos: "待办列表",
     steps: { pending: "待办", active: "进行中", done: "已完成" },
+    fromRun: "来自团队运行的指令",
     handedOver: "由另一个会话移交",
     handedOverFrom: "移交自",
     notices: {

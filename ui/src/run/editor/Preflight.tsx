@@ -7,7 +7,7 @@ import { doctor, engineOfRole } from "../../engines/doctor";
 import { EngineWarning } from "../../engines/EngineList";
 import { t } from "../../i18n";
 import { shortCommit } from "../../kit/format";
-import { GitBranchIcon, TerminalIcon, TriangleAlertIcon } from "../../kit/icons";
+import { GitBranchIcon, HandIcon, TerminalIcon, TriangleAlertIcon } from "../../kit/icons";
 import { Mark, Phrase } from "../../kit/marks";
 import { Note } from "../../kit/Note";
 import { describeProblem, planCommands, tasksOf } from "./edits";
@@ -59,20 +59,18 @@ export function Preflight(props: PreflightProps) {
         <Show when={doctor()?.fence.available === false}>
           <Caution text={t().fence.without} />
         </Show>
+        <Show when={planCommands(props.plan).length > 0}>
+          <div class="card-row">
+            <TerminalIcon />
+            <p class="commands">
+              {t().editor.unasked}
+              <For each={planCommands(props.plan)}>{(command) => <code>{command}</code>}</For>
+            </p>
+          </div>
+        </Show>
         <div class="card-row">
-          <TerminalIcon />
-          <p class="grow">
-            {t().editor.unasked}
-            <For each={planCommands(props.plan)}>
-              {(command) => (
-                <>
-                  <code>{command}</code>
-                  {t().common.comma}
-                </>
-              )}
-            </For>
-            {t().editor.unaskedAt[props.approval]}
-          </p>
+          <HandIcon />
+          <p class="grow">{t().editor.unaskedAt[props.approval]}</p>
           <ApprovalChoice look="quiet" value={props.approval} onChange={props.onApproval} />
         </div>
       </div>

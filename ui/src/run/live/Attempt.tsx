@@ -47,9 +47,12 @@ export function AttemptEvidence(props: AttemptProps) {
     return t().task.attempt(number) + (work ? ` · \`${shortCommit(work.commit)}\`` : "");
   };
   const scope = () => {
-    if (props.attempt.work?.files.length === 0) return t().task.changedNothing;
+    const count = props.attempt.work?.files.length ?? 0;
+    if (count === 0) return t().task.changedNothing;
     const paths = props.contract.allowed_writes.map((path) => `\`${path}\``);
-    return paths.length > 0 ? t().task.stayedInside(paths.join(t().common.comma)) : t().task.noScope;
+    return paths.length > 0
+      ? t().task.stayedInside(paths.join(t().common.comma))
+      : t().task.changed(t().diff.files(count));
   };
   const isOpen = () => props.attempt.ended_at === null;
 

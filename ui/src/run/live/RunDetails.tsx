@@ -80,9 +80,7 @@ export function RunDetails(props: { run: Run }) {
 function Whereabouts(props: { run: Run }) {
   const text = () => {
     const { merge, branch } = props.run;
-    return merge
-      ? t().merge.done(merge.branch ?? "HEAD", shortCommit(merge.commit))
-      : t().run.onBranch(branch);
+    return merge ? t().merge.done(merge.branch ?? "HEAD", shortCommit(merge.commit)) : `\`${branch}\``;
   };
   return (
     <div class="card">
@@ -91,9 +89,12 @@ function Whereabouts(props: { run: Run }) {
           tone={props.run.merge ? "good" : "neutral"}
           icon={props.run.merge ? GitMergeIcon : GitBranchIcon}
         />
-        <p>
+        <div>
           <Phrase text={text()} />
-        </p>
+          <Show when={!props.run.merge}>
+            <p class="hint">{t().run.untouched}</p>
+          </Show>
+        </div>
       </div>
     </div>
   );
