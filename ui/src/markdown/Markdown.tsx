@@ -16,13 +16,16 @@ import { CodeBlock } from "./CodeBlock";
 import { safeAddress } from "./links";
 import "./markdown.css";
 
-/** One open block that takes this long to read, such as an endless list, is read less often. */
-const SLOW_READ_MS = 8;
-const REST_PER_READ = 6;
+/** A block this long that is still open, such as an endless list, is read less often the longer it gets. */
+const LONG_BLOCK_CHARACTERS = 4000;
+const CHARACTERS_PER_MS_OF_REST = 100;
+const LONGEST_REST_MS = 500;
+/** The browser lays out and paints a group that has not changed as one piece. */
+const BLOCKS_IN_A_GROUP = 16;
 
 export function Markdown(props: { text: string }) {
   const read = createBlockReader();
-  const [blocks, setBlocks] = createSignal<Token[]>([]);
+  const [groups, setGroups] = createSignal<Token[][]>([]);
   const [resting, setResting] = createSignal(false);
   let shown: string | undefined;
   let timer = 0;
@@ -30,19 +33,35 @@ export function Markdown(props: { text: string }) {
 
   createComputed(() => {
     if (resting() || props.text === shown) return;
-    const start = performance.now();
     shown = props.text;
-    setBlocks(read(shown));
-    const spent = performance.now() - start;
-    if (spent < SLOW_READ_MS) return;
+    const blocks = read(shown);
+    setGroups(inGroups(blocks));
+
+    const open = blocks.at(-1);
+    if (!open || open.type === "code" || open.raw.length < LONG_BLOCK_CHARACTERS) return;
     setResting(true);
-    timer = window.setTimeout(() => setResting(false), spent * REST_PER_READ);
+    timer = window.setTimeout(
+      () => setResting(false),
+      Math.min(LONGEST_REST_MS, open.raw.length / CHARACTERS_PER_MS_OF_REST),
+    );
   });
 
   return (
     <div class="markdown">
-      <Nodes tokens={blocks()} />
+      <Index each={groups()}>
+        {(blocks) => (
+          <div class="blocks">
+            <Nodes tokens={blocks()} />
+          </div>
+        )}
+      </Index>
     </div>
+  );
+}
+
+function inGroups(blocks: Token[]): Token[][] {
+  return Array.from({ length: Math.ceil(blocks.length / BLOCKS_IN_A_GROUP) }, (_, group) =>
+    blocks.slice(group * BLOCKS_IN_A_GROUP, (group + 1) * BLOCKS_IN_A_GROUP),
   );
 }
 
