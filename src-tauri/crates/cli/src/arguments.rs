@@ -33,10 +33,25 @@ pub enum Command {
     /// Answer a request
     Answer {
         request: String,
-        /// `allow`, `deny` with an optional note after it, or one text for each question
+        /// `allow`; `always` and then `session`, `run` or `project`; `deny` and a note; or a text for each question
         #[arg(required = true, value_name = "ANSWER")]
         words: Vec<String>,
     },
+    /// Copy a session, so that the copy can go its own way
+    Fork { session: String },
+    /// Bring in this project's sessions from the engines' own CLIs
+    Import {
+        /// Only this engine's
+        #[arg(long)]
+        engine: Option<String>,
+        /// List them, and import nothing
+        #[arg(long)]
+        list: bool,
+        /// The engines' own ids. The default is all
+        ids: Vec<String>,
+    },
+    /// Print the command that resumes a session in its engine's own CLI
+    Native { session: String },
     /// Have the planner draft a team run, which then waits for `confirm`
     Plan {
         /// Instead of the planner's own engine
@@ -84,7 +99,12 @@ pub enum Command {
     /// List roles, or bind one to an engine
     #[command(subcommand)]
     Roles(RolesCommand),
-    /// Check the engines, git and the fence
+    /// List an engine's models, modes and commands
+    Catalog { engine: String },
+    /// Keep an engine's secret variables in the system keyring
+    #[command(subcommand)]
+    Secret(SecretCommand),
+    /// Check the engines, git, the fence and the keyring
     Doctor {
         /// Also make one small call to each engine's model
         #[arg(long)]
@@ -117,6 +137,16 @@ pub struct Chat {
     /// Continue this session. With another engine or role, hand it off to a new one
     #[arg(long, value_name = "ID")]
     pub session: Option<String>,
+    #[arg(long)]
+    pub model: Option<String>,
+    #[arg(long)]
+    pub effort: Option<String>,
+    /// `plan`, another of the engine's modes, or `default`
+    #[arg(long)]
+    pub mode: Option<String>,
+    /// Send this image too. It may be given several times
+    #[arg(long = "image", value_name = "FILE")]
+    pub images: Vec<PathBuf>,
     #[command(flatten)]
     pub start: Start,
     #[command(flatten)]
@@ -194,6 +224,14 @@ pub enum RolesCommand {
         #[arg(long)]
         model: Option<String>,
     },
+}
+
+#[derive(Subcommand)]
+pub enum SecretCommand {
+    /// Store a variable's value, which is asked for or read from standard input
+    Set { engine: String, name: String },
+    /// Remove a variable and its value
+    Remove { engine: String, name: String },
 }
 
 #[derive(Subcommand)]

@@ -36,15 +36,30 @@ impl Manifest {
     }
 }
 
+pub fn image(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).map_err(|error| unreadable(path, error))?;
+    Ok(base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes))
+}
+
+/// Never from an argument, which other processes and the shell's history would see.
+pub fn secret(name: &str) -> Result<String> {
+    match io::stdin().is_terminal() {
+        true => rpassword::prompt_password(format!("{name}: ")).map_err(crate::system_error),
+        false => read(Path::new("-")),
+    }
+}
+
 fn read(path: &Path) -> Result<String> {
     let bounded = || {
         let source: Box<dyn Read> =
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         io::read_to_string(source.take(MAX_CALL_BYTES as u64 + 1))
     };
-    let text = bounded().map_err(|error| {
-        let remedy = if error.kind() == io::ErrorKind::InvalidData { " Save it as UTF-8." } else { "" };
-        ErrorCode::InvalidInput.because(format!("{} cannot be read: {error}.{remedy}", path.display()))
-    })?;
+    let text = bounded().map_err(|error| unreadable(path, error))?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn unreadable(path: &Path, error: io::Error) -> troupe_protocol::Error {
+    let remedy = if error.kind() == io::ErrorKind::InvalidData { " Save it as UTF-8." } else { "" };
+    ErrorCode::InvalidInput.because(format!("{} cannot be read: {error}.{remedy}", path.display()))
 }

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use troupe_client::{Client, Home};
-use troupe_protocol::{ErrorCode, Result, RunId, SessionId};
+use troupe_protocol::{EngineId, ErrorCode, Result, RunId, SessionId};
 
 use arguments::{Arguments, Command, ManifestCommand, WorktreeCommand};
 use output::{Exit, Output};
@@ -72,11 +72,17 @@ async fn execute(Arguments { workdir, command, .. }: Arguments, output: Output) 
         Command::Open { print: true } => connect().await?.print_link().await,
         Command::Open { print: false } => connect().await?.open_browser().await,
         Command::Doctor { probe } => connect().await?.doctor(probe).await,
+        Command::Catalog { engine } => connect().await?.catalog(EngineId(engine)).await,
+        Command::Secret(command) => connect().await?.secret(command).await,
         Command::Roles(command) => connect().await?.roles(command).await,
 
         Command::Chat(chat) => {
             chat.prompt.with(async |prompt| connect().await?.chat(&chat, prompt).await).await
         }
+        Command::Fork { session } => connect().await?.fork(SessionId(session)).await,
+        Command::Import { engine, list: true, .. } => connect().await?.list_native(engine.map(EngineId)).await,
+        Command::Import { engine, ids, .. } => connect().await?.import(engine.map(EngineId), ids).await,
+        Command::Native { session } => connect().await?.native_command(SessionId(session)).await,
         Command::Inbox => connect().await?.inbox().await,
         Command::Answer { request, words } => connect().await?.answer(&request, words).await,
 

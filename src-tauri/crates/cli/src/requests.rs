@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 use troupe_protocol::method::{RequestAnswer, RequestList};
-use troupe_protocol::{Answer, Ask, ErrorCode, Event, Request, RequestId, Result, Tool};
+use troupe_protocol::{Answer, Ask, ErrorCode, Event, Reach, Request, RequestId, Result, Tool};
 
 use crate::Terminal;
 use crate::output::{Exit, indented, progress, word};
@@ -47,6 +47,7 @@ impl Terminal {
                     parse_answer(text.split(';').map(|part| part.trim().to_owned()).collect())
                 }
                 (_, "y" | "Y" | "yes" | "allow") => Answer::Allow,
+                (_, "a" | "A" | "always") => Answer::Always { reach: Reach::Session },
                 (_, "n" | "N" | "no" | "deny") => Answer::Deny { note: None },
                 (_, note) => Answer::Deny { note: Some(note.to_owned()) },
             };
@@ -72,6 +73,7 @@ impl Desk {
                     "Your answers, separated by `;`:".to_owned()
                 }
                 Ask::Question { .. } => "Your answer:".to_owned(),
+                _ if request.always.is_some() => "Allow? Type y, a for always in this session, n, or a note to deny it with:".to_owned(),
                 _ => "Allow? Type y, n, or a note to deny it with:".to_owned(),
             };
             progress(&format!("\n{}{question}", describe(request)));
@@ -91,10 +93,21 @@ impl Desk {
 fn parse_answer(words: Vec<String>) -> Answer {
     match words.split_first() {
         Some((first, [])) if first.eq_ignore_ascii_case("allow") => Answer::Allow,
+        Some((first, reach)) if first.eq_ignore_ascii_case("always") && let Some(reach) = parse_reach(reach) => {
+            Answer::Always { reach }
+        }
         Some((first, note)) if first.eq_ignore_ascii_case("deny") => {
             Answer::Deny { note: Some(note.join(" ")).filter(|note| !note.is_empty()) }
         }
         _ => Answer::Reply { answers: words.into_iter().map(|word| vec![word]).collect() },
+    }
+}
+
+fn parse_reach(words: &[String]) -> Option<Reach> {
+    match words {
+        [] => Some(Reach::Session),
+        [word] => serde_json::from_value(word.to_lowercase().into()).ok(),
+        _ => None,
     }
 }
 
@@ -120,6 +133,7 @@ fn describe(request: &Request) -> String {
                 text + &indented(&(question.text.clone() + &options.collect::<String>()))
             })
         }
+        Ask::Proposal { text } => format!("{engine} proposes this plan:\n{}", indented(text)),
         Ask::Plan => format!("A plan waits to be confirmed. Read it with `troupe show {}`.\n", request.id),
     };
     format!("{}  {}\n{what}", request.id, request.title)
@@ -142,6 +156,10 @@ fn exactly(tool: &Tool) -> String {
 }
 
 fn how_to_answer(request: &Request) -> String {
-    let choices = if matches!(request.ask, Ask::Question { .. }) { "TEXT" } else { "allow|deny" };
+    let choices = match request.ask {
+        Ask::Question { .. } => "TEXT",
+        _ if request.always.is_some() => "allow|always|deny",
+        _ => "allow|deny",
+    };
     format!("Answer with `troupe answer {} {choices}`.", request.id)
 }

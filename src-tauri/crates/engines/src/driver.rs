@@ -14,7 +14,7 @@ use troupe_protocol::{Cause, Failure};
 
 use crate::failure::{describe_exit, failure};
 use crate::machine::{Machine, Outbox, Prepared};
-use crate::{Command, Kind, TurnEnd, Update};
+use crate::{Command, Kind, Prompt, TurnEnd, Update};
 
 const QUEUED_UPDATES: usize = 256;
 /// A longer line is read in pieces of this size, each of which is passed over as junk.
@@ -31,27 +31,35 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub(crate) fn new(
-        kind: Kind,
-        preparing: impl Future<Output = Result<Prepared, Failure>> + Send + 'static,
+    /// Runs a conversation that does its own I/O. When the host closes the updates' channel, it must end its
+    /// process and return `None`; otherwise it returns why it ended.
+    pub(crate) fn spawn<Conversing: Future<Output = Option<Failure>> + Send + 'static>(
+        converse: impl FnOnce(mpsc::UnboundedReceiver<Command>, mpsc::Sender<Update>) -> Conversing,
     ) -> Self {
         let (commands, inbox) = mpsc::unbounded_channel();
         let (outlet, updates) = mpsc::channel(QUEUED_UPDATES);
+        let conversing = converse(inbox, outlet.clone());
         let task = tokio::spawn(async move {
-            let prepared = tokio::select! {
-                prepared = preparing => prepared,
-                () = outlet.closed() => return,
-            };
-            let failure = match prepared {
-                Ok((spawn, machine)) => Link::new(kind, machine, inbox, outlet.clone()).run(spawn).await,
-                Err(failure) => Some(failure),
-            };
-            if let Some(failure) = failure {
+            if let Some(failure) = conversing.await {
                 // It fails only if the host has stopped listening.
                 outlet.send(Update::Exited(failure)).await.ok();
             }
         });
         Self { commands, updates, task }
+    }
+
+    /// Runs a state machine on its process's standard input and output.
+    pub(crate) fn new(kind: Kind, preparing: impl Future<Output = Result<Prepared, Failure>> + Send + 'static) -> Self {
+        Self::spawn(|inbox, outlet| async move {
+            let prepared = tokio::select! {
+                prepared = preparing => prepared,
+                () = outlet.closed() => return None,
+            };
+            match prepared {
+                Ok((spawn, machine)) => Link::new(kind, machine, inbox, outlet).run(spawn).await,
+                Err(failure) => Some(failure),
+            }
+        })
     }
 
     /// Never waits. After the process's end it does nothing, and [`Update::Exited`] says why.
@@ -86,7 +94,7 @@ struct Link {
     updates: mpsc::Sender<Update>,
     out: Outbox,
     /// A prompt that came before the handshake's end.
-    held: Option<String>,
+    held: Option<Prompt>,
     unwritten: Vec<u8>,
 }
 
@@ -198,8 +206,10 @@ impl Link {
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::Prompt(text) if self.machine.is_ready() => self.machine.prompt(text, &mut self.out),
-            Command::Prompt(text) => self.held = Some(text),
+            Command::Prompt(prompt) if self.machine.is_ready() => self.machine.prompt(prompt, &mut self.out),
+            Command::Prompt(prompt) => self.held = Some(prompt),
+            Command::Steer(prompt) if self.held.is_none() => self.machine.steer(prompt, &mut self.out),
+            Command::Steer(_) => {}
             Command::Answer { ask, answer } => self.machine.answer(&ask, answer, &mut self.out),
             Command::Interrupt => match self.held.take() {
                 Some(_) => self.out.update(Update::TurnEnded { end: TurnEnd::Interrupted, usage: None }),

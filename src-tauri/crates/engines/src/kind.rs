@@ -3,15 +3,18 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use futures_util::future::BoxFuture;
 use semver::Version;
 use troupe_process::{Environment, Spawn};
-use troupe_protocol::EngineId;
+use troupe_protocol::{Ability, Billing, EngineId};
 
-use crate::{claude, codex};
+use crate::{Driver, History, Launch, acp, claude, codex, copilot, opencode};
 
 /// Where installers put programs, from the home folder.
-const USER_FOLDERS: [&str; 10] = [
+const USER_FOLDERS: [&str; 12] = [
     ".local/bin",
+    ".opencode/bin",
+    ".grok/bin",
     ".claude/local",
     ".npm-global/bin",
     ".bun/bin",
@@ -23,17 +26,16 @@ const USER_FOLDERS: [&str; 10] = [
     "AppData/Roaming/npm",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Claude,
-    Codex,
-}
+/// One way of driving an engine. A profile has the kind of its base.
+#[derive(Clone, Copy)]
+pub struct Kind(pub(crate) &'static Facts);
 
 pub(crate) struct Facts {
     /// Also the name of its program.
     pub id: &'static str,
     pub name: &'static str,
-    pub oldest: Version,
+    /// Absent for a program that may have no `--version`.
+    pub oldest: Option<Version>,
     pub install: &'static str,
     pub update: &'static str,
     pub sign_in: &'static str,
@@ -41,28 +43,66 @@ pub(crate) struct Facts {
     pub diagnose: &'static str,
     /// Arguments that would take the decision about a tool away from the host.
     pub bypasses: &'static [&'static str],
+    pub abilities: &'static [Ability],
+    /// The arguments that, with a conversation's id after them, resume it in the engine's own CLI.
+    pub resume: &'static [&'static str],
+    /// Calls no model, and starts no hook or MCP server. An error is a sentence for the user.
+    pub account: Enquiry<Account>,
+    /// The spawn has the working folder, the fence, and the user's own arguments and variables.
+    pub start: fn(Spawn, Launch) -> Driver,
+    /// The spawn's working folder is the project.
+    pub history: Option<Enquiry<Box<dyn History>>>,
+}
+
+pub(crate) type Enquiry<T> = fn(Spawn) -> BoxFuture<'static, Result<T, String>>;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Account {
+    SignedOut,
+    SignedIn(Option<Billing>),
 }
 
 impl Kind {
-    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
+    /// The built-in engines, in the order in which one becomes the default.
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        [claude::KINDS, codex::KINDS, copilot::KINDS, opencode::KINDS, acp::KINDS].into_iter().flatten().copied()
+    }
 
+    /// A built-in engine, or `acp`, which is only ever the base of a profile.
     pub fn from_id(id: &EngineId) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.facts().id == id.as_str())
+        Self::built_in().chain(acp::BASES.iter().copied()).find(|kind| kind.0.id == id.as_str())
     }
 
     pub fn id(self) -> EngineId {
-        self.facts().id.into()
+        self.0.id.into()
     }
 
     pub fn name(self) -> &'static str {
-        self.facts().name
+        self.0.name
+    }
+
+    pub fn abilities(self) -> &'static [Ability] {
+        self.0.abilities
+    }
+
+    pub fn can(self, ability: Ability) -> bool {
+        self.0.abilities.contains(&ability)
+    }
+
+    /// Absent if the engine's own CLI cannot be told which conversation to resume.
+    pub fn resume_arguments(self, conversation: &str) -> Option<Vec<String>> {
+        let arguments = self.0.resume.iter().copied().chain([conversation]);
+        (!self.0.resume.is_empty()).then(|| arguments.map(String::from).collect())
     }
 
     pub(crate) fn facts(self) -> &'static Facts {
-        match self {
-            Self::Claude => &claude::FACTS,
-            Self::Codex => &codex::FACTS,
-        }
+        self.0
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
     }
 }
 

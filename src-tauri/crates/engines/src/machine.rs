@@ -9,7 +9,7 @@ use troupe_protocol::{
 };
 
 use crate::json::Lenient;
-use crate::{Key, Update};
+use crate::{Key, Prompt, Update};
 
 pub type Prepared = (Spawn, Box<dyn Machine>);
 
@@ -18,7 +18,9 @@ pub trait Machine: Send {
     fn greet(&mut self, out: &mut Outbox);
     /// Whether the handshake is over. The loop holds a prompt back until then.
     fn is_ready(&self) -> bool;
-    fn prompt(&mut self, text: String, out: &mut Outbox);
+    fn prompt(&mut self, prompt: Prompt, out: &mut Outbox);
+    /// A prompt that is not confirmed by [`Update::Steered`] is queued by the host.
+    fn steer(&mut self, _prompt: Prompt, _out: &mut Outbox) {}
     fn answer(&mut self, ask: &str, answer: Answer, out: &mut Outbox);
     /// Does nothing between turns.
     fn interrupt(&mut self, out: &mut Outbox);

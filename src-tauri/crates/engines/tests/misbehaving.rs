@@ -42,14 +42,14 @@ impl Home {
             workdir: self.0.path().into(),
             resume: None,
             instructions: None,
-            model: None,
-            effort: None,
+            fork: false,
+            tuning: Default::default(),
             access: Access::Write,
             approval: Approval::Ask,
             fence: None,
             environment: Vec::new(),
         };
-        let driver = start(Kind::Claude, program, settings, &self.environment(), launch);
+        let driver = start(Kind::from_id(&"claude".into()).unwrap(), program, settings, &self.environment(), launch);
         driver.send(Command::Prompt("Go.".into()));
         driver
     }
@@ -127,10 +127,10 @@ async fn an_engine_that_is_not_ready_has_a_problem_and_a_remedy() {
     let signed_out =
         r#"[ "$1" = auth ] && echo 'a {warning} {"loggedIn": false}' || echo '9.0.0 (Claude Code)'"#;
     let cases = [
-        (Kind::Codex, None, EngineStatus::Missing, "not installed", "npm install"),
-        (Kind::Codex, Some("echo codex-cli 0.90.0"), EngineStatus::TooOld, "0.90.0 is too old", "@latest"),
-        (Kind::Codex, Some("echo no node >&2; exit 127"), EngineStatus::Broken, "no node", "npm install"),
-        (Kind::Claude, Some(signed_out), EngineStatus::SignedOut, "not signed in", "claude auth login"),
+        (Kind::from_id(&"codex".into()).unwrap(), None, EngineStatus::Missing, "not installed", "npm install"),
+        (Kind::from_id(&"codex".into()).unwrap(), Some("echo codex-cli 0.90.0"), EngineStatus::TooOld, "0.90.0 is too old", "@latest"),
+        (Kind::from_id(&"codex".into()).unwrap(), Some("echo no node >&2; exit 127"), EngineStatus::Broken, "no node", "npm install"),
+        (Kind::from_id(&"claude".into()).unwrap(), Some(signed_out), EngineStatus::SignedOut, "not signed in", "claude auth login"),
     ];
     for (kind, script, status, problem, remedy) in cases {
         let home = Home::new();
@@ -152,6 +152,6 @@ async fn a_configured_command_is_used_with_its_variables() {
         ..Settings::default()
     };
 
-    let engine = inspect(Kind::Claude, &settings, &home.environment()).await;
+    let engine = inspect(Kind::from_id(&"claude".into()).unwrap(), &settings, &home.environment()).await;
     assert_eq!((engine.status, engine.version.as_deref()), (EngineStatus::Ready, Some("9.1.0")));
 }

@@ -6,6 +6,7 @@ mod activity;
 mod api;
 mod auth;
 mod engines;
+mod images;
 mod machine;
 mod overview;
 mod projects;

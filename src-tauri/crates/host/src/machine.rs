@@ -8,18 +8,35 @@ use troupe_git::{Git, GitError, Repository};
 use troupe_process::{Environment, Fence};
 use troupe_protocol::{Access, ErrorCode, Prerequisite, Result};
 
+use crate::engines::SECRET_PREFIX;
 use crate::{Host, blocking, locked};
 
 #[derive(Default)]
 pub struct Machine {
-    environment: OnceCell<Environment>,
+    /// The host's own, and the same without the secrets that are meant for one engine each.
+    environments: OnceCell<(Environment, Environment)>,
     git: OnceCell<Git>,
     fence: Mutex<Option<Prerequisite>>,
 }
 
 impl Host {
+    /// What child processes start from.
     pub(crate) async fn environment(&self) -> &Environment {
-        self.machine.environment.get_or_init(Environment::of_login_shell).await
+        &self.environments().await.1
+    }
+
+    pub(crate) async fn own_variable(&self, name: &str) -> Option<String> {
+        Some(self.environments().await.0.get(name)?.to_str()?.to_owned())
+    }
+
+    async fn environments(&self) -> &(Environment, Environment) {
+        let read = async || {
+            let own = Environment::of_login_shell().await;
+            let shared = own.vars().filter(|(name, _)| !name.to_string_lossy().starts_with(SECRET_PREFIX));
+            let shared = Environment::default().with_all(shared);
+            (own, shared)
+        };
+        self.machine.environments.get_or_init(read).await
     }
 
     async fn git(&self) -> Result<&Git> {
@@ -97,6 +114,6 @@ impl Host {
     }
 }
 
-fn prerequisite(found: std::result::Result<String, String>) -> Prerequisite {
+pub fn prerequisite(found: std::result::Result<String, String>) -> Prerequisite {
     Prerequisite { available: found.is_ok(), detail: found.unwrap_or_else(|problem| problem) }
 }

@@ -1,11 +1,12 @@
 //! What every client shows at all times: projects, lists of sessions and runs, and pending requests.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use tokio::sync::broadcast;
 use troupe_protocol::method::Sessions;
-use troupe_protocol::{ErrorCode, Event, Request, RequestId, Result};
+use troupe_protocol::{EngineId, EngineLimits, ErrorCode, Event, Limit, Request, RequestId, Result};
 
 use crate::{Frame, Host, frame, locked};
 
@@ -15,6 +16,7 @@ pub struct Overview {
     news: broadcast::Sender<News>,
     /// Oldest first.
     requests: Mutex<Vec<Request>>,
+    limits: Mutex<BTreeMap<EngineId, Vec<Limit>>>,
 }
 
 #[derive(Clone)]
@@ -26,7 +28,7 @@ pub struct News {
 
 impl Default for Overview {
     fn default() -> Self {
-        Self { news: broadcast::Sender::new(BACKLOG), requests: Mutex::default() }
+        Self { news: broadcast::Sender::new(BACKLOG), requests: Mutex::default(), limits: Mutex::default() }
     }
 }
 
@@ -35,6 +37,22 @@ impl Overview {
         if self.news.receiver_count() > 0 {
             let _ = self.news.send(News { project: project.map(Path::to_owned), frame: frame(event) });
         }
+    }
+
+    /// An engine reports only some of its windows each time, so the others are kept.
+    pub fn report_limits(&self, engine: &EngineId, reported: Vec<Limit>) {
+        {
+            let mut limits = locked(&self.limits);
+            let known = limits.entry(engine.clone()).or_default();
+            known.retain(|old| reported.iter().all(|new| new.name != old.name));
+            known.extend(reported);
+            known.sort_by_key(|limit| limit.window_minutes);
+        }
+        self.announce(None, &Event::Limits { limits: self.limits() });
+    }
+
+    fn limits(&self) -> Vec<EngineLimits> {
+        locked(&self.limits).clone().into_iter().map(|(engine, limits)| EngineLimits { engine, limits }).collect()
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -91,6 +109,7 @@ impl Host {
             has_older_sessions: has_older,
             runs,
             requests: self.overview.requests(),
+            limits: self.overview.limits(),
             // A broken config.toml is reported by whatever needs it, and must not hide the user's work.
             banner: self.config().ok().and_then(|config| config.banner),
         };

@@ -79,6 +79,10 @@ impl Environment {
         which::which_in(program, self.get("PATH"), cwd).ok()
     }
 
+    pub fn find_all(&self, program: &str, cwd: &Path) -> Vec<PathBuf> {
+        which::which_in_all(program, self.get("PATH"), cwd).into_iter().flatten().collect()
+    }
+
     pub fn vars(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.variables.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }

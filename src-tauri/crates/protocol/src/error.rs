@@ -37,6 +37,8 @@ wire! {
         UncommittedChanges,
         Git,
         Storage,
+        /// The system keyring is not there, or refused.
+        Keyring,
         HostUnreachable,
         Internal,
     }

@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Item, Page, Project, Request, Run, RunHeadline, RunId, Session, SessionId, Turn};
+use crate::{EngineLimits, Item, Page, Project, Request, Run, RunHeadline, RunId, Session, SessionId, Turn};
 
 wire! {
     #[derive(Eq, Hash)]
@@ -24,6 +24,8 @@ wire! {
         Projects { projects: Vec<Project> },
         /// Every pending request.
         Inbox { requests: Vec<Request> },
+        /// Every engine that has reported any.
+        Limits { limits: Vec<EngineLimits> },
         RunHeadline { run: RunHeadline },
         /// On the session's topic and, unless a run drives the session, on the overview.
         Session { session: Session },
@@ -53,6 +55,7 @@ wire! {
         /// Newest first.
         pub runs: Vec<RunHeadline>,
         pub requests: Vec<Request>,
+        pub limits: Vec<EngineLimits>,
         /// The `banner` of `config.toml`, to be shown across the top of the window.
         pub banner: Option<String>,
     }

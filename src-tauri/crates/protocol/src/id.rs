@@ -34,6 +34,8 @@ ids! {
     EngineId,
     SessionId,
     RequestId,
+    /// The hash of an image that `image/put` has stored.
+    ImageId,
     RunId,
     /// Unique within one plan: letters, digits, `-` and `_`.
     TaskId,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Request, Resolution, Timestamp};
+use crate::{ImageId, Request, Resolution, Timestamp};
 
 wire! {
     pub struct Item {
@@ -18,6 +18,8 @@ wire! {
         pub text: String,
         /// The size of a tool's whole output when `text` is only its start; `item/text` has the rest.
         pub full_bytes: Option<u64>,
+        /// Those that were sent with a prompt.
+        pub images: Vec<ImageId>,
         #[serde(flatten)]
         pub body: ItemBody,
     }

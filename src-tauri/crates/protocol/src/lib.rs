@@ -11,6 +11,7 @@ macro_rules! wire {
     )*};
 }
 
+mod catalog;
 mod engine;
 mod error;
 mod event;
@@ -25,6 +26,7 @@ pub mod rpc;
 mod run;
 mod session;
 
+pub use catalog::*;
 pub use engine::*;
 pub use error::*;
 pub use event::*;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{EngineId, RequestId, RunId, SessionId, Timestamp, Tool};
+use crate::{Argv, EngineId, RequestId, RunId, SessionId, Timestamp, Tool};
 
 wire! {
     pub struct Request {
@@ -14,6 +14,8 @@ wire! {
         /// Of the session or the run that waits.
         pub title: String,
         pub created_at: Timestamp,
+        /// What the answer `always` would allow from then on. Absent where that answer is not offered.
+        pub always: Option<Rule>,
         #[serde(flatten)]
         pub ask: Ask,
     }
@@ -23,6 +25,8 @@ wire! {
         /// The tool carries the exact command or diff.
         Permission { tool: Tool, reason: Option<String> },
         Question { questions: Vec<Question> },
+        /// In plan mode: the engine's plan, as Markdown. Allowing it leaves the mode and starts the work.
+        Proposal { text: String },
         /// A run's plan waits to be confirmed.
         Plan,
     }
@@ -42,10 +46,41 @@ wire! {
     #[serde(tag = "type", rename_all = "snake_case")]
     pub enum Answer {
         Allow,
+        /// Allows it, and has the host remember the request's rule.
+        Always { reach: Reach },
         /// The engine is told the note.
         Deny { note: Option<String> },
         /// For each question in order, the chosen labels or free text.
         Reply { answers: Vec<Vec<String>> },
+    }
+
+    /// Something that a person has allowed for good.
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Rule {
+        /// Exactly these commands, alone or joined with others that are allowed.
+        Commands { commands: Vec<Argv> },
+        /// Edits inside the working folder, but not to the settings of git or an engine.
+        Edits,
+        /// A tool that is neither a command nor an edit, with any input.
+        Tool { name: String },
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Reach {
+        Session,
+        /// Only for a request that has a run.
+        Run,
+        Project,
+    }
+
+    pub struct KeptRule {
+        pub id: u64,
+        pub rule: Rule,
+        pub reach: Reach,
+        /// The session's id, the run's id or the project's path.
+        pub owner: String,
+        pub created_at: Timestamp,
     }
 
     #[serde(tag = "type", rename_all = "snake_case")]

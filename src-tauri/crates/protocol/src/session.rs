@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Access, Approval, EngineId, Item, RunId, SessionId, Timestamp};
+use crate::{Access, Approval, EngineId, ImageId, Item, RunId, SessionId, Timestamp, Tuning};
 
 wire! {
     pub struct Session {
@@ -12,20 +12,37 @@ wire! {
         /// Empty until the first prompt.
         pub title: String,
         pub role: Option<String>,
-        pub model: Option<String>,
+        #[serde(flatten)]
+        pub tuning: Tuning,
         pub access: Access,
         pub approval: Approval,
         /// Where the engine runs: the project, or a worktree of a run.
         pub workdir: PathBuf,
         /// The run that drives this session. People can watch it, answer it and stop it, but not prompt it.
         pub run: Option<RunId>,
-        /// The session that this one was handed off from.
+        /// The session that this one was handed off or forked from.
         pub parent: Option<SessionId>,
         pub status: SessionStatus,
         /// The last turn's, and absent while it runs.
         pub outcome: Option<Outcome>,
+        /// Follow-ups. The first is sent when a turn completes; after any other outcome they wait.
+        pub queue: Vec<Queued>,
+        pub context: Option<Context>,
         pub created_at: Timestamp,
         pub updated_at: Timestamp,
+    }
+
+    pub struct Queued {
+        pub id: String,
+        pub prompt: String,
+        pub images: Vec<ImageId>,
+    }
+
+    /// How full the model's context was at its last call, in tokens.
+    #[derive(Copy)]
+    pub struct Context {
+        pub used: u64,
+        pub window: Option<u64>,
     }
 
     #[derive(Copy, Eq)]
@@ -88,11 +105,12 @@ wire! {
         Stalled,
     }
 
-    /// What one turn used.
+    /// What one turn used: the sum over its model calls, those of its sub-agents included.
     #[derive(Copy, Default)]
     pub struct Usage {
         /// Cached tokens included.
         pub input_tokens: u64,
+        /// Reasoning included.
         pub output_tokens: u64,
         pub cost_usd: Option<f64>,
     }

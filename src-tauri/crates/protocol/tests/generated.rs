@@ -96,6 +96,9 @@ fn the_published_schemas_match_the_documents() {
         ("verdict", schemars::schema_for!(Review)),
     ];
     for (name, schema) in schemas {
+        // Whether keys keep their order depends on which other crates are in the build.
+        let mut schema = schema.to_value();
+        schema.sort_all_objects();
         let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
         assert_current(&format!("docs/schemas/{name}.json"), &text);
     }

@@ -12,9 +12,12 @@ CREATE TABLE sessions (
     is_busy INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
     data TEXT NOT NULL,
-    setup TEXT NOT NULL
+    setup TEXT NOT NULL,
+    -- The engine's own id for the conversation.
+    native TEXT
 ) STRICT;
 CREATE INDEX sessions_of_project ON sessions (project, updated_at, id) WHERE run IS NULL;
+CREATE INDEX native_sessions ON sessions (project, native, id) WHERE native IS NOT NULL;
 CREATE INDEX busy_sessions ON sessions (id) WHERE is_busy;
 
 CREATE TABLE turns (
@@ -52,6 +55,17 @@ CREATE TABLE run_events (
     data TEXT NOT NULL
 ) STRICT;
 CREATE INDEX events_of_run ON run_events (run, sequence);
+
+-- What a person has allowed for good.
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    reach TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    data TEXT NOT NULL
+) STRICT;
+CREATE INDEX rules_of_project ON rules (project, owner);
 
 -- Browsers' credentials, as SHA-256.
 CREATE TABLE credentials (

@@ -1,6 +1,8 @@
 //! The SQLite database and the blob files of one data folder.
 
+mod blobs;
 mod read;
+pub mod secrets;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -26,14 +28,30 @@ pub struct Store {
 pub struct Setup {
     /// The engine's own id for the conversation.
     pub resume: Option<String>,
+    /// Present until a fork has a conversation of its own. Meanwhile `resume` is the original's.
+    pub fork: Option<ForkPoint>,
+    /// A person has let it run read-only where nothing enforces that.
+    pub runs_unguarded: bool,
     pub instructions: Option<String>,
-    pub effort: Option<String>,
     /// The root of the run's worktree that it works in.
     pub worktree: Option<PathBuf>,
     /// A task's write scope.
     pub scope: Option<Vec<String>>,
     /// The plan's commands.
     pub commands: Vec<Argv>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ForkPoint {
+    pub session: SessionId,
+    /// The original's last turn when it was forked.
+    pub turn: u32,
+}
+
+impl Setup {
+    pub fn native_id(&self) -> Option<&str> {
+        self.resume.as_deref().filter(|_| self.fork.is_none())
+    }
 }
 
 impl Store {
@@ -64,19 +82,6 @@ impl Store {
             .test_before_acquire(false)
             .connect_lazy_with(options.read_only(true));
         Ok(Self { readers, writer: write::start(connection), blobs: folder.join("blobs") })
-    }
-
-    /// Keeps the whole text of an item whose row has only its start.
-    pub async fn put_blob(&self, session: &SessionId, position: u32, text: String) -> Result<()> {
-        let folder = self.blobs.join(session.as_str());
-        tokio::fs::create_dir_all(&folder).await.map_err(failed)?;
-        tokio::fs::write(folder.join(position.to_string()), text).await.map_err(failed)
-    }
-
-    async fn blob(&self, session: &SessionId, position: u32) -> Result<String> {
-        tokio::fs::read_to_string(self.blobs.join(session.as_str()).join(position.to_string()))
-            .await
-            .map_err(failed)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Queries. Lists are paged by key, so a page costs the same however much is stored.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -9,7 +10,7 @@ use sqlx::types::Json;
 use sqlx::{Sqlite, query_as, query_scalar};
 use troupe_protocol::method::Sessions;
 use troupe_protocol::{
-    ErrorCode, Item, Page, Result, RunHeadline, RunId, Session, SessionId, Timestamp, Turn,
+    ErrorCode, Item, KeptRule, Page, Result, RunHeadline, RunId, Session, SessionId, Timestamp, Turn,
 };
 
 use crate::{Setup, Store, failed};
@@ -52,6 +53,20 @@ impl Store {
         let has_older = sessions.len() > SESSIONS_A_PAGE;
         sessions.truncate(SESSIONS_A_PAGE);
         Ok(Sessions { sessions, has_older })
+    }
+
+    /// The sessions of a project, by their engines' own ids.
+    pub async fn native_ids(&self, project: &Path) -> Result<HashMap<String, SessionId>> {
+        let rows = query_as("SELECT native, id FROM sessions WHERE project = ? AND native IS NOT NULL");
+        let rows = rows.bind(project.to_string_lossy()).fetch_all(&self.readers).await.map_err(failed)?;
+        Ok(rows.into_iter().map(|(native, id)| (native, SessionId(id))).collect())
+    }
+
+    pub async fn rules(&self, project: &Path) -> Result<Vec<KeptRule>> {
+        let rows = query_as("SELECT id, owner, reach, created_at, data FROM rules WHERE project = ? ORDER BY id");
+        let rows = rows.bind(project.to_string_lossy()).fetch_all(&self.readers).await.map_err(failed)?;
+        let kept = |(id, owner, Json(reach), created_at, Json(rule))| KeptRule { id, rule, reach, owner, created_at };
+        Ok(rows.into_iter().map(kept).collect())
     }
 
     /// Those that were in a turn when the last host ended.

@@ -6,7 +6,7 @@ use sqlx::types::Json;
 use sqlx::{Connection, SqliteConnection, query};
 use tokio::sync::{mpsc, oneshot};
 use troupe_protocol::{
-    Item, Result, RunHeadline, RunId, RunStatus, Session, SessionId, SessionStatus, Timestamp, Turn,
+    Item, KeptRule, Result, RunHeadline, RunId, RunStatus, Session, SessionId, SessionStatus, Timestamp, Turn,
 };
 
 use crate::{Setup, Store, failed};
@@ -17,13 +17,17 @@ const QUEUE: usize = 256;
 pub enum Change {
     UseProject(PathBuf, Timestamp),
     RemoveProject(PathBuf),
-    Session(Box<Session>, Setup),
+    Session(Box<Session>, Box<Setup>),
+    CopyTranscript { from: SessionId, to: SessionId },
     Turn(SessionId, Turn),
     Item(SessionId, Box<Item>),
     DropItem(SessionId, u32),
     Run(RunHeadline),
     /// The event as JSON.
     RunEvent(RunId, Timestamp, String),
+    /// With its project. The store gives it its id.
+    Rule(PathBuf, KeptRule),
+    RemoveRule(u64),
     Credential(Vec<u8>, Timestamp),
 }
 
@@ -72,8 +76,8 @@ async fn write(connection: &mut SqliteConnection, change: &Change) -> sqlx::Resu
         }
         Change::RemoveProject(path) => query("DELETE FROM projects WHERE path = ?").bind(path.to_string_lossy()),
         Change::Session(session, setup) => query(
-            "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-             ON CONFLICT DO UPDATE SET is_busy = ?4, updated_at = ?5, data = ?6, setup = ?7",
+            "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+             ON CONFLICT DO UPDATE SET is_busy = ?4, updated_at = ?5, data = ?6, setup = ?7, native = ?8",
         )
         .bind(session.id.as_str())
         .bind(session.project.to_string_lossy())
@@ -81,7 +85,25 @@ async fn write(connection: &mut SqliteConnection, change: &Change) -> sqlx::Resu
         .bind(session.status != SessionStatus::Idle)
         .bind(session.updated_at as i64)
         .bind(Json(session))
-        .bind(Json(setup)),
+        .bind(Json(setup))
+        .bind(setup.native_id()),
+        Change::CopyTranscript { from, to } => {
+            let turns = query("INSERT INTO turns SELECT ?, number, data FROM turns WHERE session = ?");
+            turns.bind(to.as_str()).bind(from.as_str()).execute(&mut *connection).await?;
+            query(
+                "INSERT INTO items (session, position, is_open, data)
+                 SELECT ?, position, is_open, data FROM items WHERE session = ? AND NOT is_open",
+            )
+            .bind(to.as_str())
+            .bind(from.as_str())
+        }
+        Change::Rule(project, kept) => query("INSERT INTO rules VALUES (NULL, ?, ?, ?, ?, ?)")
+            .bind(project.to_string_lossy())
+            .bind(&kept.owner)
+            .bind(Json(kept.reach))
+            .bind(kept.created_at as i64)
+            .bind(Json(&kept.rule)),
+        Change::RemoveRule(id) => query("DELETE FROM rules WHERE id = ?").bind(*id as i64),
         Change::Turn(session, turn) => {
             query("INSERT OR REPLACE INTO turns VALUES (?, ?, ?)").bind(session.as_str()).bind(turn.number).bind(Json(turn))
         }

@@ -1,14 +1,14 @@
 //! Commands about sessions: `chat`, and `show`, `wait` and `cancel` for a session.
 
 mod live;
+mod native;
 
 use serde::Serialize;
 use troupe_protocol::method::{
-    SessionCreate, SessionGet, SessionSend, SessionStop, SessionUpdate, TopicWatch,
+    ImagePut, SessionCreate, SessionGet, SessionSend, SessionStop, SessionUpdate, TopicWatch,
 };
 use troupe_protocol::{
-    Cause, EngineId, ErrorCode, Failure, Item, ItemBody, Outcome, Page, Result, Session, SessionId, Topic,
-    Turn,
+    Cause, EngineId, ErrorCode, Failure, Item, ItemBody, Outcome, Page, Result, Session, SessionId, Topic, Tuning, Turn,
 };
 
 use crate::Terminal;
@@ -30,8 +30,12 @@ struct Document {
 
 impl Terminal {
     pub async fn chat(&mut self, chat: &Chat, prompt: String) -> Result<Exit> {
+        let mut images = Vec::new();
+        for path in &chat.images {
+            images.push(self.client.call(ImagePut { data: crate::input::image(path)? }).await?);
+        }
         let id = self.session_for(chat).await?;
-        self.client.call(SessionSend { session: id.clone(), prompt }).await?;
+        self.client.call(SessionSend { session: id.clone(), prompt, images: Some(images) }).await?;
         if chat.start.detach {
             progress(&format!("Follow it with `troupe wait {id}`, or stop it with `troupe cancel {id}`."));
             let document = self.document(&id).await?;
@@ -81,8 +85,7 @@ impl Terminal {
             project: self.project.clone(),
             engine,
             role: chat.role.clone(),
-            approval,
-            parent: None,
+            approval, tuning: Some(chat.tuning(Tuning::default())), parent: None,
         };
 
         if let Some(id) = chat.session.as_deref().map(SessionId::from) {
@@ -94,8 +97,9 @@ impl Terminal {
             if keeps(&chat.engine, old.engine.as_str())
                 && keeps(&role, old.role.as_deref().unwrap_or_default())
             {
-                if approval.is_some() {
-                    self.client.call(SessionUpdate { session: id.clone(), title: None, approval }).await?;
+                let tuning = Some(chat.tuning(old.tuning.clone())).filter(|tuning| *tuning != old.tuning);
+                if approval.is_some() || tuning.is_some() {
+                    self.client.call(SessionUpdate { session: id.clone(), title: None, approval, tuning }).await?;
                 }
                 return Ok(id);
             }
@@ -159,6 +163,13 @@ impl Terminal {
             .filter(|item| item.body == ItemBody::Text && item.parent.is_none() && failure.is_none());
         let text = messages.next().map(|item| item.text.clone()).unwrap_or_default();
         Ok(Document { session, text, failure, items, turns })
+    }
+}
+
+impl Chat {
+    fn tuning(&self, old: Tuning) -> Tuning {
+        let chosen = |new: &Option<String>, old| new.clone().or(old).filter(|choice| choice != "default");
+        Tuning { model: chosen(&self.model, old.model), effort: chosen(&self.effort, old.effort), mode: chosen(&self.mode, old.mode) }
     }
 }
 

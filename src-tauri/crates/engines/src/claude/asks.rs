@@ -37,7 +37,7 @@ fn reason(request: &Value, tool: &Tool, workdir: &Path) -> Option<String> {
 pub fn verdict(request: &Value, answer: Answer) -> Value {
     let input = request["input"].clone();
     match answer {
-        Answer::Allow => json!({ "behavior": "allow", "updatedInput": input }),
+        Answer::Allow | Answer::Always { .. } => json!({ "behavior": "allow", "updatedInput": input }),
         Answer::Reply { answers } if request["tool_name"] == QUESTION_TOOL => {
             let asked =
                 input["questions"].list().iter().map(|question| question["question"].text().to_owned());

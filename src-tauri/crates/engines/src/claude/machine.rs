@@ -13,7 +13,7 @@ use super::{asks, remove_placeholders};
 use crate::failure::{cause_of_status, failure};
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
-use crate::{Key, Kind, Launch, TurnEnd, Update};
+use crate::{Key, Launch, TurnEnd, Update};
 
 const GREETING: &str = "initialize";
 
@@ -60,7 +60,7 @@ impl Claude {
     fn greeted(&mut self, response: &Value, out: &mut Outbox) {
         match response["subtype"].text() {
             "success" => self.ready = true,
-            _ => out.update(Update::Exited(failure(Kind::Claude, Cause::Unusable, response["error"].text()))),
+            _ => out.update(Update::Exited(failure(crate::claude::KIND, Cause::Unusable, response["error"].text()))),
         }
     }
 
@@ -135,7 +135,7 @@ impl Machine for Claude {
         self.ready
     }
 
-    fn prompt(&mut self, text: String, out: &mut Outbox) {
+    fn prompt(&mut self, crate::Prompt { text, .. }: crate::Prompt, out: &mut Outbox) {
         for said in self.unprompted.drain(..) {
             out.notice(Notice::Warning, format!("After the last turn had ended, Claude Code added: {said}"));
         }
@@ -210,7 +210,7 @@ impl Machine for Claude {
         let line = stderr
             .lines()
             .find(|line| line.contains("No conversation found") || line.contains("--resume"))?;
-        self.stored.is_some().then(|| failure(Kind::Claude, Cause::Resume, line))
+        self.stored.is_some().then(|| failure(crate::claude::KIND, Cause::Resume, line))
     }
 }
 
@@ -221,7 +221,7 @@ fn reply(id: &str, verdict: Value, out: &mut Outbox) {
 
 /// Claude reports API failures as `subtype: "success"`; only `terminal_reason` tells them apart.
 fn outcome(result: &Value, error: &str) -> TurnEnd {
-    let failed = |cause, detail: &str| TurnEnd::Failed(failure(Kind::Claude, cause, detail));
+    let failed = |cause, detail: &str| TurnEnd::Failed(failure(crate::claude::KIND, cause, detail));
     let (reason, stop) = (result["terminal_reason"].text(), result["stop_reason"].text());
     let is_success = result["subtype"] == "success" && result["is_error"] != true;
 

@@ -10,13 +10,13 @@ use crate::failure::failure;
 use crate::inspect::LIMIT;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox, Prepared};
-use crate::{Driver, Kind, TurnEnd, Update};
+use crate::{Driver, TurnEnd, Update};
 
 pub async fn is_signed_out(mut spawn: Spawn) -> Result<bool, String> {
     // Loading plugins would begin with a download.
     spawn.args.extend(["-c", "features.plugins=false"].map(Into::into));
     let prepared: Prepared = (serving(spawn), Box::new(Enquiry::default()));
-    let mut driver = Driver::new(Kind::Codex, async { Ok(prepared) });
+    let mut driver = Driver::new(crate::codex::KIND, async { Ok(prepared) });
     let update = tokio::time::timeout(LIMIT, driver.next()).await;
     driver.stop().await;
 
@@ -46,7 +46,7 @@ pub fn obstacle(incoming: &Incoming) -> Option<Failure> {
         }
         _ => return None,
     };
-    Some(failure(Kind::Codex, cause, detail))
+    Some(failure(crate::codex::KIND, cause, detail))
 }
 
 /// The first two steps of a handshake, reported as one turn. It opens no thread, so no hook or MCP server
@@ -75,7 +75,7 @@ impl Machine for Enquiry {
         false
     }
 
-    fn prompt(&mut self, _: String, _: &mut Outbox) {}
+    fn prompt(&mut self, _: crate::Prompt, _: &mut Outbox) {}
 
     fn answer(&mut self, _: &str, _: Answer, _: &mut Outbox) {}
 

@@ -3,7 +3,6 @@
 use serde_json::Value;
 use troupe_protocol::{Cause, Failure};
 
-use crate::Kind;
 use crate::failure::{cause_of_status, failure};
 use crate::json::Lenient;
 
@@ -22,7 +21,7 @@ pub fn turn_failure(error: &Value) -> Failure {
         _ if said.starts_with("stream disconnected") => Cause::Network,
         _ => Cause::Provider,
     };
-    failure(Kind::Codex, cause, said)
+    failure(crate::codex::KIND, cause, said)
 }
 
 pub fn retry_notice(error: &Value) -> String {

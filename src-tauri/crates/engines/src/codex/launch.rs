@@ -56,7 +56,7 @@ pub fn thread(launch: &Launch, confinement: Confinement, codex_home: &Path, user
     });
     let mut params = json!({
         "cwd": launch.workdir.to_string_lossy(),
-        "model": launch.model,
+        "model": launch.tuning.model,
         "developerInstructions": launch.instructions,
         "approvalsReviewer": "user",
         "approvalPolicy": match confinement {
@@ -108,7 +108,7 @@ pub fn turn(launch: &Launch, confinement: Confinement, thread: &str, prompt: &st
     json!({
         "threadId": thread,
         "input": input(prompt),
-        "effort": launch.effort,
+        "effort": launch.tuning.effort,
         "summary": "auto",
         "sandboxPolicy": sandbox,
     })

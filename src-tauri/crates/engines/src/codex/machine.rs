@@ -18,7 +18,7 @@ use crate::failure::failure;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
 use crate::start::OwnSandbox;
-use crate::{Key, Kind, Launch, TurnEnd, Update};
+use crate::{Key, Launch, TurnEnd, Update};
 
 const READ_CONFIG: &str = "config/read";
 const START_THREAD: &str = "thread/start";
@@ -68,7 +68,7 @@ impl Codex {
     }
 
     fn replied(&mut self, method: &str, result: Result<&Value, &str>, out: &mut Outbox) {
-        let give_up = |cause, why| Update::Exited(failure(Kind::Codex, cause, why));
+        let give_up = |cause, why| Update::Exited(failure(crate::codex::KIND, cause, why));
         match (method, result) {
             (INITIALIZE, Ok(server)) => {
                 self.codex_home = server["codexHome"].text().into();
@@ -96,7 +96,7 @@ impl Codex {
             (START_TURN, Err(why)) => {
                 if let Some(turn) = &mut self.turn {
                     turn.working.clear();
-                    turn.end = Some(TurnEnd::Failed(failure(Kind::Codex, Cause::Provider, why)));
+                    turn.end = Some(TurnEnd::Failed(failure(crate::codex::KIND, Cause::Provider, why)));
                 }
             }
             (_, Err(why)) => tracing::debug!(method, why, "Codex refused a request"),
@@ -227,7 +227,7 @@ impl Machine for Codex {
         self.thread.is_some()
     }
 
-    fn prompt(&mut self, text: String, out: &mut Outbox) {
+    fn prompt(&mut self, crate::Prompt { text, .. }: crate::Prompt, out: &mut Outbox) {
         let Some(thread) = &self.thread else { return };
         self.turn = Some(Turn { working: [(thread.clone(), None)].into(), ..Turn::default() });
         self.rpc.call(START_TURN, launch::turn(&self.launch, self.confinement, thread, &text), out);
@@ -309,7 +309,7 @@ fn outcome(turn: &Value) -> TurnEnd {
         "interrupted" => TurnEnd::Interrupted,
         "failed" => TurnEnd::Failed(turn_failure(&turn["error"])),
         other => {
-            TurnEnd::Failed(failure(Kind::Codex, Cause::Provider, &format!("it stopped with `{other}`")))
+            TurnEnd::Failed(failure(crate::codex::KIND, Cause::Provider, &format!("it stopped with `{other}`")))
         }
     }
 }

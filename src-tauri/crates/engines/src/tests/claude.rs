@@ -8,7 +8,7 @@ use crate::start::OwnSandbox;
 use crate::{Kind, Update, remove_placeholders};
 
 fn bench() -> Bench {
-    Bench::asking(Kind::Claude).prompted(Kind::Claude)
+    Bench::asking(crate::claude::KIND).prompted(crate::claude::KIND)
 }
 
 fn request(request: Value) -> Value {
@@ -26,7 +26,7 @@ fn finish(bench: &mut Bench, mut result: Value) -> Vec<Update> {
 }
 
 fn arguments(access: Access, approval: Approval, fence: Option<Fence>) -> String {
-    let (spawn, _) = prepare(Kind::Claude, launch(access, approval, fence), OwnSandbox::Unavailable);
+    let (spawn, _) = prepare(crate::claude::KIND, launch(access, approval, fence), OwnSandbox::Unavailable);
     spawn.args.join(" ".as_ref()).into_string().unwrap()
 }
 

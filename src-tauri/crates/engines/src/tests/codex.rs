@@ -8,7 +8,7 @@ use crate::start::OwnSandbox;
 use crate::{Kind, Launch, Update};
 
 fn prompted(access: Access, approval: Approval, fence: Option<Fence>) -> Bench {
-    Bench::new(Kind::Codex, launch(access, approval, fence)).prompted(Kind::Codex)
+    Bench::new(crate::codex::KIND, launch(access, approval, fence)).prompted(crate::codex::KIND)
 }
 
 fn bench() -> Bench {
@@ -17,7 +17,7 @@ fn bench() -> Bench {
 
 /// Up to the reply about the account.
 fn greeted(launch: Launch, account: Value) -> (Bench, Vec<Update>) {
-    let mut bench = Bench::new(Kind::Codex, launch);
+    let mut bench = Bench::new(crate::codex::KIND, launch);
     bench.feed(json!({ "replyTo": "initialize", "result": {} }));
     let updates = bench.feed(json!({ "replyTo": "account/read", "result": account }));
     (bench, updates)
@@ -63,7 +63,7 @@ fn only_a_provider_that_needs_a_login_can_be_signed_out() {
 fn a_broken_configuration_is_named() {
     let warning =
         json!({ "summary": "Invalid configuration; using defaults.", "details": "config.toml:1:8" });
-    let updates = Bench::asking(Kind::Codex).feed(json!({ "method": "configWarning", "params": warning }));
+    let updates = Bench::asking(crate::codex::KIND).feed(json!({ "method": "configWarning", "params": warning }));
     assert!(matches!(&updates[..], [Update::Exited(failure)] if failure.message.contains("config.toml:1:8")));
 }
 
@@ -143,11 +143,11 @@ fn a_thread_starts_read_only_so_that_the_project_is_not_marked_trusted() {
 #[test]
 fn where_sandboxes_do_not_nest_everything_asks() {
     let launch = launch(Access::Write, Approval::Edits, Some(Fence::default()));
-    let (_, machine) = prepare(Kind::Codex, launch, OwnSandbox::Unavailable);
+    let (_, machine) = prepare(crate::codex::KIND, launch, OwnSandbox::Unavailable);
     let mut bench = Bench { machine, out: Outbox::default(), last_ask: String::new() };
     bench.machine.greet(&mut bench.out);
 
-    let bench = bench.prompted(Kind::Codex);
+    let bench = bench.prompted(crate::codex::KIND);
     assert_eq!(bench.request("thread/start")["params"]["approvalPolicy"], "untrusted");
     assert_eq!(bench.request("turn/start")["params"]["sandboxPolicy"]["type"], "externalSandbox");
 }

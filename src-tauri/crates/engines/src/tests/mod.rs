@@ -30,8 +30,8 @@ fn launch(access: Access, approval: Approval, fence: Option<Fence>) -> Launch {
         workdir: "/repo".into(),
         resume: None,
         instructions: None,
-        model: None,
-        effort: None,
+        fork: false,
+        tuning: Default::default(),
         access,
         approval,
         fence,
@@ -42,8 +42,8 @@ fn launch(access: Access, approval: Approval, fence: Option<Fence>) -> Launch {
 fn prepare(kind: Kind, launch: Launch, own_sandbox: OwnSandbox) -> Prepared {
     let spawn = Settings::default().spawn("engine".into(), "/repo".into(), &Default::default());
     match kind {
-        Kind::Claude => crate::claude::prepare(spawn, launch, own_sandbox),
-        Kind::Codex => crate::codex::prepare(spawn, launch, own_sandbox),
+        crate::claude::KIND => crate::claude::prepare(spawn, launch, own_sandbox),
+        crate::codex::KIND => crate::codex::prepare(spawn, launch, own_sandbox),
     }
 }
 
@@ -55,10 +55,10 @@ fn recording(kind: Kind, name: &str) -> Vec<Value> {
 impl Bench {
     fn new(kind: Kind, launch: Launch) -> Self {
         let machine: Box<dyn Machine> = match kind {
-            Kind::Claude => {
+            crate::claude::KIND => {
                 Box::new(Claude::new(launch, |path| path.ends_with("a.txt").then(|| "one\ntwo\n".into())))
             }
-            Kind::Codex => prepare(kind, launch, OwnSandbox::Available).1,
+            crate::codex::KIND => prepare(kind, launch, OwnSandbox::Available).1,
         };
         let mut bench = Self { machine, out: Outbox::default(), last_ask: String::new() };
         bench.machine.greet(&mut bench.out);

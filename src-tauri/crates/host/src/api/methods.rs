@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use troupe_protocol::method::*;
-use troupe_protocol::{Answer, Ask, ErrorCode, Result, Run, RunId};
+use troupe_protocol::{Answer, Ask, ErrorCode, ImageId, Result, Run, RunId, SessionId};
 use troupe_store::Change;
 use troupe_workflow::run::Input;
 
 use super::Connection;
-use crate::engines::kind_of;
 use crate::projects::{canonical_folder, list_folders};
 use crate::run::{self, Mode};
-use crate::session::{self, Prompter};
+use crate::session::{self, Prompter, Typed, Urgency};
+use crate::settings::set;
 use crate::{blocking, locked};
 
 macro_rules! handle {
@@ -68,15 +68,26 @@ handle! { |connection, host|
         Ok(Roles { roles, default_engine: host.default_engine(&config).await, preferred_engine: config.default_engine })
     },
     RoleBind { role, engine, model, project } => {
-        let name = host.roles(&host.config()?, project.as_deref())?.get(&role)?.name.clone();
-        let engine = engine.as_ref().map(kind_of).transpose()?.map(|kind| kind.id().0);
-        let model = model.as_deref().map(str::trim).filter(|model| !model.is_empty());
-        host.edit_config(&["roles", &name], &[("engine", engine.as_deref()), ("model", model)])
+        let config = host.config()?;
+        let name = host.roles(&config, project.as_deref())?.get(&role)?.name.clone();
+        let engine = engine.map(|id| config.engine(&id)).transpose()?.map(|engine| engine.profile.id.0);
+        host.edit_config(&["roles", &name], |table| {
+            set(table, "engine", engine);
+            set(table, "model", model.as_deref().map(str::trim).filter(|model| !model.is_empty()));
+        })
     },
     EnginePrefer { engine } => {
-        let engine = engine.as_ref().map(kind_of).transpose()?.map(|kind| kind.id().0);
-        host.edit_config(&[], &[("default_engine", engine.as_deref())])
+        let engine = engine.map(|id| host.config()?.engine(&id)).transpose()?.map(|engine| engine.profile.id.0);
+        host.edit_config(&[], |table| set(table, "default_engine", engine))
     },
+    EngineCatalog { engine, project } => host.catalog(&engine, &canonical_folder(&project)?).await,
+    ProfileList {} => Ok(Profiles { profiles: host.config()?.profiles() }),
+    ProfileSave { profile } => host.save_profile(profile),
+    ProfileRemove { engine } => host.remove_profile(&engine).await,
+    SecretSet(params) => host.set_secret(params).await,
+
+    NativeList(params) => host.native_sessions(params).await,
+    NativeImport(params) => host.import(params).await,
 
     SessionList { project, after } => {
         let project = project.map(|path| canonical_folder(&path).unwrap_or(path));
@@ -90,10 +101,18 @@ handle! { |connection, host|
     SessionGet { session, before } => {
         host.session(&session).await?.ask(|reply| session::Message::Page { before, reply }).await
     },
-    SessionSend { session, prompt } => {
-        let send = |reply| session::Message::Send { prompt, by: Prompter::Person, reply };
+    SessionSend { session, prompt, images } => {
+        let typed = Typed { text: prompt, images: images.unwrap_or_default() };
+        let send = |reply| session::Message::Send { typed, by: Prompter::Person, reply };
         Ok(host.session(&session).await?.ask(send).await?.turn)
     },
+    SessionQueue { session, prompt, images } => connection.follow_up(&session, prompt, images, Urgency::AfterTheTurn).await,
+    SessionSteer { session, prompt, images } => connection.follow_up(&session, prompt, images, Urgency::Steer).await,
+    SessionUnqueue { session, queued } => {
+        host.session(&session).await?.ask(|reply| session::Message::Unqueue(queued, reply)).await
+    },
+    SessionFork { session } => host.session(&session).await?.ask(session::Message::Fork).await,
+    SessionExport { session } => host.session(&session).await?.ask(session::Message::Export).await,
     SessionStop { session } => host.session(&session).await?.ask(session::Message::Stop).await,
     SessionUpdate(params) => {
         host.session(&params.session).await?.ask(|reply| session::Message::Update(params, reply)).await
@@ -103,7 +122,11 @@ handle! { |connection, host|
         host.session(&session).await?.ask(|reply| session::Message::Page { before: Some(0), reply }).await?;
         host.store.item_text(&session, position).await
     },
+    ImagePut { data } => host.put_image(&data).await,
+    ImageGet { image } => host.image(&image).await,
 
+    RuleList { project } => Ok(Rules { rules: host.store.rules(&canonical_folder(&project)?).await? }),
+    RuleRemove { rule } => host.store.commit(vec![Change::RemoveRule(rule)]).await,
     RequestList {} => Ok(Requests { requests: host.overview.requests() }),
     RequestAnswer { request, answer } => {
         let pending = host.overview.request(&request)?;
@@ -130,11 +153,16 @@ handle! { |connection, host|
 }
 
 impl Connection {
+    async fn follow_up(&self, id: &SessionId, text: String, images: Option<Vec<ImageId>>, urgency: Urgency) -> Result<()> {
+        let typed = Typed { text, images: images.unwrap_or_default() };
+        self.host.session(id).await?.ask(|reply| session::Message::FollowUp { typed, urgency, reply }).await
+    }
+
     async fn answer_plan(&self, run: RunId, answer: Answer) -> Result<Run> {
         match answer {
             Answer::Allow => self.host.confirm_run(RunConfirm { run, plan: None, approval: None }).await,
             Answer::Deny { .. } => self.host.cancel_run(&run).await,
-            Answer::Reply { .. } => Err(ErrorCode::InvalidInput.because("Answer a plan with allow or deny.")),
+            _ => Err(ErrorCode::InvalidInput.because("Answer a plan with allow or deny.")),
         }
     }
 }

@@ -138,6 +138,7 @@ impl Actor {
                 engine: None,
                 title: title_of(&run.plan.goal),
                 created_at: now(),
+                always: None,
                 ask: Ask::Plan,
             });
         } else {

@@ -9,14 +9,13 @@ use troupe_workflow::plan;
 use troupe_workflow::run::{Assignment, Draft};
 
 use crate::Host;
-use crate::engines::engine_ids;
 
 impl Host {
     pub(crate) async fn draft(&self, project: &Path, plan: Plan) -> Result<Draft> {
         let config = self.config()?;
         let roles = self.roles(&config, Some(project))?;
         let plan = plan::normalized(plan);
-        let problems = plan::problems(&plan, &roles.names(), &engine_ids());
+        let problems = plan::problems(&plan, &roles.names(), &config.engine_ids());
 
         let named =
             |task: &Contract| task.engine.clone().or_else(|| roles.get(&task.role).ok()?.engine.clone());

@@ -15,7 +15,6 @@ use troupe_protocol::{Approval, Base, EngineId, ErrorCode, Plan, Result, Run, Ru
 use troupe_store::Change;
 use troupe_workflow::run::{Creation, Input, RunEvent, create, decide};
 
-use crate::engines::kind_of;
 use crate::registry::{Address, Reply, gone};
 use crate::{Host, internal, new_id, now};
 
@@ -59,9 +58,10 @@ impl Host {
         let project = crate::projects::canonical_folder(&project)?;
         let base = self.base_of(&project).await?;
         let planner = match engine {
-            Some(engine) => kind_of(&engine)?.id(),
+            Some(engine) => self.config()?.engine(&engine)?.profile.id,
             None => self.engine_of_role(&project, "planner").await?,
         };
+        self.ready_engine(&planner).await?;
         self.create_run(&project, goal.trim().to_owned(), base, Some(planner), Vec::new()).await
     }
 

@@ -79,13 +79,17 @@ impl Actor {
 
     async fn receive(&mut self, message: Message) {
         match message {
-            Message::Send { prompt, by, reply } => respond(reply, self.begin_turn(prompt, by).await),
+            Message::Send { typed, by, reply } => respond(reply, self.begin_turn(typed, by).await),
+            Message::FollowUp { typed, urgency, reply } => respond(reply, self.follow_up(typed, urgency).await),
+            Message::Unqueue(id, reply) => respond(reply, self.unqueue(&id).await),
+            Message::Fork(reply) => respond(reply, self.fork().await),
+            Message::Export(reply) => respond(reply, self.export().await),
             Message::Stop(reply) => self.stop_turn(reply).await,
             Message::Release(reply) => {
                 self.release().await;
                 respond(reply, Ok(()));
             }
-            Message::Answer { request, answer, reply } => respond(reply, self.answer(&request, answer)),
+            Message::Answer { request, answer, reply } => respond(reply, self.answer(&request, answer).await),
             Message::Update(update, reply) => respond(reply, self.change(update).await),
             Message::Page { before, reply } => respond(reply, self.page(before).await),
             Message::Watch(reply) => {
@@ -95,7 +99,7 @@ impl Actor {
         }
     }
 
-    async fn release(&mut self) {
+    pub async fn release(&mut self) {
         self.abandon_turn(Outcome::Cancelled, None).await;
     }
 
@@ -106,12 +110,15 @@ impl Actor {
         self.host.store.page(self.transcript.session.clone(), before).await
     }
 
-    async fn change(&mut self, SessionUpdate { title, approval, .. }: SessionUpdate) -> Result<Session> {
-        if let Some(approval) = approval.filter(|approval| *approval != self.transcript.session.approval) {
+    async fn change(&mut self, SessionUpdate { title, approval, tuning, .. }: SessionUpdate) -> Result<Session> {
+        let session = &self.transcript.session;
+        let wanted = (approval.unwrap_or(session.approval), tuning.unwrap_or_else(|| session.tuning.clone()));
+        if wanted != (session.approval, session.tuning.clone()) {
             self.ensure_free(super::Prompter::Person)?;
-            // The level shapes the engine's own sandbox, which is set when it starts.
+            super::ensure_tunable(&self.host.config()?, &session.engine, &wanted.1)?;
+            // Both are set when the engine starts, which it does again at the next prompt.
             self.release().await;
-            self.transcript.session.approval = approval;
+            (self.transcript.session.approval, self.transcript.session.tuning) = wanted;
         }
         if let Some(title) = title {
             if title.trim().is_empty() {

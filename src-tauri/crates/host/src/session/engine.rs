@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use troupe_engines::{Command, Driver, Launch, Update};
+use troupe_engines::{Command, Driver, Kind, Launch, Update};
 use troupe_protocol::rpc::{SESSION_TOKEN_VARIABLE, URL_VARIABLE};
-use troupe_protocol::{Access, Cause, ErrorCode, Failure, Result, Session};
-use troupe_store::Setup;
+use troupe_protocol::{Ability, Access, Approval, Cause, ErrorCode, Failure, Result, Session};
+use troupe_store::{ForkPoint, Setup};
+use troupe_workflow::approval::level_for_unfenced_task;
 
 use super::brief;
 use crate::Host;
@@ -21,14 +22,18 @@ pub enum Engine {
 
 pub struct Process {
     driver: Driver,
+    pub kind: Kind,
     pub is_fenced: bool,
+    /// The level that holds for it, which may be below the session's.
+    pub approval: Approval,
     _token: SessionToken,
 }
 
-pub struct Prepared {
-    pub process: Process,
-    /// What an engine that starts without its own memory must be told first.
-    pub brief: Option<String>,
+pub enum Prepared {
+    /// `brief` is what an engine that starts without its own memory must be told first.
+    Started { process: Process, brief: Option<String> },
+    /// The role is read-only, and neither a fence nor this engine can hold it to that.
+    Unguarded { engine: String },
 }
 
 pub enum Happening {
@@ -84,35 +89,41 @@ async fn prepare(host: Arc<Host>, session: Session, setup: Setup) -> Result<Prep
         }
         host.fence(&session.project, setup.worktree.as_deref().map(|path| (path, session.access))).await
     };
-    let brief = async {
-        match setup.resume {
-            Some(_) => Ok(None),
-            None => brief::of(&host, &session).await,
-        }
-    };
-    let (engine, fence, brief) = tokio::try_join!(host.ready_engine(&session.engine), fence, brief)?;
+    let (engine, fence) = tokio::try_join!(host.ready_engine(&session.engine), fence)?;
+    let (kind, is_fenced) = (engine.kind, fence.is_some());
+    if session.access == Access::ReadOnly && !is_fenced && !kind.can(Ability::ReadOnlyUnfenced) && !setup.runs_unguarded {
+        return Ok(Prepared::Unguarded { engine: engine.name });
+    }
 
-    let (token, is_fenced) = (host.auth.session_token(), fence.is_some());
+    let can_resume = match &setup.fork {
+        // An engine forks from the end of a conversation, which must still be where it was.
+        Some(ForkPoint { session: original, turn }) => {
+            kind.can(Ability::Fork) && host.store.last_turn(original).await?.is_some_and(|last| last.number == *turn)
+        }
+        None => true,
+    };
+    let resume = setup.resume.filter(|_| can_resume);
+    let brief = if resume.is_some() { None } else { brief::of(&host, &session).await? };
+    let approval = match session.run {
+        Some(_) if !is_fenced => level_for_unfenced_task(session.approval),
+        _ => session.approval,
+    };
+
+    let token = host.auth.session_token();
     let launch = Launch {
         workdir: session.workdir,
-        resume: setup.resume,
+        fork: resume.is_some() && setup.fork.is_some(),
+        resume,
         instructions: setup.instructions,
-        model: session.model,
-        effort: setup.effort,
+        tuning: session.tuning,
         access: session.access,
-        approval: session.approval,
+        approval,
         fence,
         environment: vec![
             (SESSION_TOKEN_VARIABLE.to_owned(), token.secret.clone()),
             (URL_VARIABLE.to_owned(), host.url.clone()),
         ],
     };
-    let driver = troupe_engines::start(
-        engine.kind,
-        engine.program,
-        &engine.settings,
-        host.environment().await,
-        launch,
-    );
-    Ok(Prepared { process: Process { driver, is_fenced, _token: token }, brief })
+    let driver = host.start_engine(engine, launch).await;
+    Ok(Prepared::Started { process: Process { driver, kind, is_fenced, approval, _token: token }, brief })
 }

@@ -1,34 +1,37 @@
 //! Sessions. Each has an actor that owns its transcript, its engine's process and its pending requests.
 
 mod actor;
+mod branching;
 mod brief;
 mod engine;
+mod queue;
 mod requests;
 mod transcript;
 mod turn;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tokio::sync::{broadcast, oneshot, watch};
-use troupe_protocol::method::{SessionCreate, SessionUpdate};
+use troupe_protocol::method::{NativeCommand, SessionCreate, SessionUpdate};
 use troupe_protocol::{
-    Access, Answer, Approval, EngineId, Event, Page, Project, RequestId, Result, Role, Session, SessionId,
-    SessionStatus, Turn,
+    Ability, Access, Answer, Approval, EngineId, ErrorCode, Event, PLAN_MODE, ImageId, Page, Project, RequestId, Result, Role, Session, SessionId,
+    SessionStatus, Tuning, Turn,
 };
 use troupe_store::{Change, Setup};
 
-pub use transcript::recover;
+pub use queue::Urgency;
+pub use transcript::{recover, store_past};
 
-use crate::engines::kind_of;
 use crate::registry::{Address, Reply};
 use crate::{Frame, Host, new_id, now};
 
 pub enum Message {
-    Send {
-        prompt: String,
-        by: Prompter,
-        reply: Reply<Started>,
-    },
+    Send { typed: Typed, by: Prompter, reply: Reply<Started> },
+    FollowUp { typed: Typed, urgency: Urgency, reply: Reply<()> },
+    Unqueue(String, Reply<()>),
+    Fork(Reply<Session>),
+    Export(Reply<NativeCommand>),
     /// Answered once no turn runs.
     Stop(Reply<()>),
     /// Ends the engine's process now, instead of after some idle minutes.
@@ -53,6 +56,11 @@ pub enum Prompter {
     Run,
 }
 
+pub struct Typed {
+    pub text: String,
+    pub images: Vec<ImageId>,
+}
+
 pub struct Started {
     pub turn: Turn,
     pub status: watch::Receiver<SessionStatus>,
@@ -74,34 +82,27 @@ pub struct NewSession {
 }
 
 impl NewSession {
-    /// `default_engine` is what an unbound role uses: its model is given to that engine only.
-    pub fn new(
-        project: &std::path::Path,
-        engine: EngineId,
-        role: Option<&Role>,
-        default_engine: &EngineId,
-    ) -> Self {
-        let tuned = role.filter(|role| *role.engine.as_ref().unwrap_or(default_engine) == engine);
+    pub fn new(project: &Path, engine: EngineId) -> Self {
         let session = Session {
             id: SessionId(new_id(SessionId::PREFIX)),
             project: project.to_owned(),
             engine,
             title: String::new(),
-            role: role.map(|role| role.name.clone()),
-            model: tuned.and_then(|role| role.model.clone()),
-            access: role.map_or(Access::Write, |role| role.access),
+            role: None,
+            tuning: Tuning::default(),
+            access: Access::Write,
             approval: Approval::Ask,
             workdir: project.to_owned(),
             run: None,
             parent: None,
             status: SessionStatus::Idle,
             outcome: None,
+            queue: Vec::new(),
+            context: None,
             created_at: now(),
             updated_at: now(),
         };
-        let instructions = role.map(|role| role.prompt.clone()).filter(|prompt| !prompt.is_empty());
-        let effort = tuned.and_then(|role| role.effort.clone());
-        Self { session, setup: Setup { instructions, effort, ..Setup::default() } }
+        Self { session, setup: Setup::default() }
     }
 }
 
@@ -111,8 +112,8 @@ impl Host {
     }
 
     pub(crate) async fn create_session(&self, params: SessionCreate) -> Result<Session> {
-        let named = params.engine.as_ref().map(kind_of).transpose()?.map(|kind| kind.id());
         let config = self.config()?;
+        let named = params.engine.as_ref().map(|id| config.engine(id)).transpose()?.map(|engine| engine.profile.id);
         let Project { path, .. } = self.use_project(&params.project).await?;
         let role = match &params.role {
             Some(name) => Some(self.roles(&config, Some(&path))?.get(name)?.clone()),
@@ -125,6 +126,11 @@ impl Host {
         let mut new = self.session_for(&config, &path, named, role.as_ref()).await;
         new.session.approval = params.approval.unwrap_or(Approval::Ask);
         new.session.parent = params.parent;
+        if let Some(Tuning { model, effort, mode }) = params.tuning {
+            let own = new.session.tuning;
+            new.session.tuning = Tuning { model: model.or(own.model), effort: effort.or(own.effort), mode };
+        }
+        ensure_tunable(&config, &new.session.engine, &new.session.tuning)?;
         self.store_session(new).await
     }
 
@@ -132,7 +138,7 @@ impl Host {
     pub(crate) async fn session_for(
         &self,
         config: &crate::Config,
-        project: &std::path::Path,
+        project: &Path,
         named: Option<EngineId>,
         role: Option<&Role>,
     ) -> NewSession {
@@ -144,18 +150,36 @@ impl Host {
             (None, Some(named)) if !is_tuned => named.clone(),
             (None, _) => self.default_engine(config).await,
         };
-        NewSession::new(project, named.unwrap_or_else(|| usual.clone()), role, &usual)
+        let mut new = NewSession::new(project, named.unwrap_or_else(|| usual.clone()));
+        if let Some(role) = role {
+            (new.session.role, new.session.access) = (Some(role.name.clone()), role.access);
+            new.setup.instructions = Some(role.prompt.clone()).filter(|prompt| !prompt.is_empty());
+            // A model belongs to its engine.
+            if new.session.engine == usual {
+                new.session.tuning = Tuning { model: role.model.clone(), effort: role.effort.clone(), mode: None };
+            }
+        }
+        new
     }
 
     pub(crate) async fn store_session(&self, NewSession { session, setup }: NewSession) -> Result<Session> {
-        self.store.commit(vec![Change::Session(Box::new(session.clone()), setup)]).await?;
+        self.store.commit(vec![Change::Session(Box::new(session.clone()), Box::new(setup))]).await?;
         self.announce_session(&session);
         Ok(session)
     }
 
-    fn announce_session(&self, session: &Session) {
+    pub(crate) fn announce_session(&self, session: &Session) {
         if session.run.is_none() {
             self.overview.announce(Some(&session.project), &Event::Session { session: session.clone() });
         }
     }
+}
+
+/// Somebody who asks for plan mode counts on it, so an engine that has none must not quietly go ahead.
+fn ensure_tunable(config: &crate::Config, engine: &EngineId, tuning: &Tuning) -> Result<()> {
+    let engine = config.engine(engine)?;
+    if tuning.mode.as_deref() == Some(PLAN_MODE) && !engine.kind.can(Ability::PlanMode) {
+        return Err(ErrorCode::InvalidInput.because(format!("{} has no plan mode. Use a read-only role instead.", engine.name())));
+    }
+    Ok(())
 }

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tokio::time::Instant;
 use troupe_engines::{Command, Key};
-use troupe_protocol::{
-    Answer, Ask, ErrorCode, ItemBody, Notice, Request, RequestId, Resolution, Result, Tool,
-};
+use troupe_protocol::{Answer, Ask, ErrorCode, ItemBody, KeptRule, Notice, Reach, Request, RequestId, Resolution, Result, Rule, RunId, Tool, ToolKind, ToolStatus};
+use troupe_store::Change;
 use troupe_workflow::Scope;
 use troupe_workflow::approval::{Policy, Ruling};
 
@@ -16,16 +15,17 @@ use crate::overview::not_pending;
 use crate::{new_id, now};
 
 pub struct Pending {
-    key: Key,
+    /// Absent when the host itself asks.
+    key: Option<Key>,
     request: Request,
     position: u32,
 }
 
 impl Actor {
-    pub fn ask(&mut self, key: Key, ask: Ask) {
-        let ruling = match &ask {
-            Ask::Permission { tool, .. } => self.rule(tool),
-            _ => Ruling::Ask,
+    pub async fn ask(&mut self, key: Key, ask: Ask) {
+        let (ruling, always) = match &ask {
+            Ask::Permission { tool, .. } => self.rule(tool).await,
+            _ => (Ruling::Ask, None),
         };
         match ruling {
             Ruling::Allow => self.engine.send(Command::Answer { ask: key, answer: Answer::Allow }),
@@ -33,55 +33,99 @@ impl Actor {
                 self.transcript.add(ItemBody::Notice { notice: Notice::Refused }, &note);
                 self.engine.send(Command::Answer { ask: key, answer: Answer::Deny { note: Some(note) } });
             }
-            Ruling::Ask => self.put_to_person(key, ask),
+            Ruling::Ask => self.put_to_person(Some(key), ask, always),
         }
     }
 
-    pub fn answer(&mut self, id: &RequestId, answer: Answer) -> Result<()> {
-        let index = self
-            .pending
-            .iter()
-            .position(|pending| pending.request.id == *id)
-            .ok_or_else(|| not_pending(id))?;
-        ensure_fits(&self.pending[index].request.ask, &answer)?;
+    pub fn ask_to_run_unguarded(&mut self, engine: &str) {
+        let tool = Tool {
+            kind: ToolKind::Other,
+            name: "start".to_owned(),
+            subject: format!("Start {engine} without a fence"),
+            input: serde_json::Value::Null,
+            changes: Vec::new(),
+            status: ToolStatus::Running,
+            exit_code: None,
+        };
+        let reason = format!(
+            "This role is read-only, but this machine has no fence, and {engine} cannot hold to that by itself. \
+             It could change the project's files."
+        );
+        self.put_to_person(None, Ask::Permission { tool, reason: Some(reason) }, None);
+    }
+
+    pub async fn answer(&mut self, id: &RequestId, answer: Answer) -> Result<()> {
+        let index = self.pending.iter().position(|pending| pending.request.id == *id).ok_or_else(|| not_pending(id))?;
+        let request = &self.pending[index].request;
+        ensure_fits(&request.ask, &answer)?;
+        let once = match &answer {
+            Answer::Always { reach } => {
+                self.host.store.commit(vec![keeping(request, *reach)?]).await?;
+                Answer::Allow
+            }
+            other => other.clone(),
+        };
 
         let pending = self.pending.remove(index);
-        if let (Answer::Deny { .. }, Some(turn)) = (&answer, &mut self.turn) {
-            turn.was_denied = true;
+        let (key, is_denied) = (pending.key.clone(), matches!(once, Answer::Deny { .. }));
+        if let Some(turn) = &mut self.turn {
+            turn.was_denied |= is_denied;
         }
-        self.engine.send(Command::Answer { ask: pending.key.clone(), answer: answer.clone() });
         self.resolve(pending, Resolution::Answered { answer });
+        match key {
+            Some(ask) => self.engine.send(Command::Answer { ask, answer: once }),
+            None if is_denied => self.release().await,
+            None => {
+                self.transcript.setup.runs_unguarded = true;
+                self.prepare_engine();
+            }
+        }
         Ok(())
     }
 
-    pub fn withdraw(&mut self, is_meant: impl Fn(&Key) -> bool) {
-        while let Some(index) = self.pending.iter().position(|pending| is_meant(&pending.key)) {
+    pub fn withdraw(&mut self, is_meant: impl Fn(Option<&Key>) -> bool) {
+        while let Some(index) = self.pending.iter().position(|pending| is_meant(pending.key.as_ref())) {
             let pending = self.pending.remove(index);
             self.resolve(pending, Resolution::Withdrawn);
         }
     }
 
-    fn rule(&self, tool: &Tool) -> Ruling {
+    /// The ruling, and the rule that a person may choose to keep.
+    async fn rule(&mut self, tool: &Tool) -> (Ruling, Option<Rule>) {
         let (session, setup) = (&self.transcript.session, &self.transcript.setup);
+        let kept = self.host.store.rules(&session.project).await.unwrap_or_else(|error| {
+            tracing::error!(%error, "the rules cannot be read, so a person is asked");
+            Vec::new()
+        });
+        let reaches = |kept: &KeptRule| {
+            let run = session.run.as_ref().map(RunId::as_str);
+            kept.reach == Reach::Project || kept.owner == session.id.as_str() || Some(&*kept.owner) == run
+        };
+        let rules: Vec<Rule> = kept.into_iter().filter(reaches).map(|kept| kept.rule).collect();
+
+        let Engine::On(process) = &self.engine else { return (Ruling::Ask, None) };
         let policy = Policy {
             access: session.access,
-            approval: session.approval,
+            approval: process.approval,
             workdir: &session.workdir,
-            is_fenced: matches!(&self.engine, Engine::On(process) if process.is_fenced),
+            is_fenced: process.is_fenced,
             scope: setup.scope.as_deref().map(Scope::new),
             commands: &setup.commands,
+            rules: &rules,
         };
         let targets = tool.changes.iter().map(|change| followed(&session.workdir.join(&change.path)));
-        policy.rule(tool, &targets.collect::<Option<Vec<_>>>().unwrap_or_default())
+        let targets = targets.collect::<Option<Vec<_>>>().unwrap_or_default();
+        (policy.rule(tool, &targets), policy.offer(tool, &targets))
     }
 
-    fn put_to_person(&mut self, key: Key, ask: Ask) {
+    fn put_to_person(&mut self, key: Option<Key>, ask: Ask, always: Option<Rule>) {
         let session = &self.transcript.session;
         let text = match &ask {
             Ask::Permission { tool, .. } => tool.subject.clone(),
             Ask::Question { questions } => {
                 questions.iter().map(|question| &*question.text).collect::<Vec<_>>().join("\n")
             }
+            Ask::Proposal { text } => text.clone(),
             Ask::Plan => String::new(),
         };
         let request = Request {
@@ -92,6 +136,7 @@ impl Actor {
             engine: Some(session.engine.clone()),
             title: session.title.clone(),
             created_at: now(),
+            always,
             ask,
         };
 
@@ -113,9 +158,21 @@ impl Actor {
     }
 }
 
+fn keeping(request: &Request, reach: Reach) -> Result<Change> {
+    let owner = match reach {
+        Reach::Session => request.session.as_ref().map(ToString::to_string),
+        Reach::Run => request.run.as_ref().map(ToString::to_string),
+        Reach::Project => Some(request.project.display().to_string()),
+    };
+    let owner = owner.ok_or_else(|| ErrorCode::InvalidInput.because("This request belongs to no run."))?;
+    let unsuited = || ErrorCode::InvalidInput.because("No safe rule covers this request. Allow it once instead.");
+    let rule = request.always.clone().ok_or_else(unsuited)?;
+    Ok(Change::Rule(request.project.clone(), KeptRule { id: 0, rule, reach, owner, created_at: now() }))
+}
+
 fn ensure_fits(ask: &Ask, answer: &Answer) -> Result<()> {
     let problem = match (ask, answer) {
-        (_, Answer::Deny { .. }) | (Ask::Permission { .. }, Answer::Allow) => return Ok(()),
+        (_, Answer::Deny { .. }) | (Ask::Permission { .. } | Ask::Proposal { .. }, Answer::Allow | Answer::Always { .. }) => return Ok(()),
         (Ask::Question { questions }, Answer::Reply { answers }) if questions.len() == answers.len() => {
             return Ok(());
         }

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use tokio::sync::broadcast;
 use tokio::time::Instant;
+use troupe_engines::{PastSession, PastTurn};
 use troupe_protocol::{
-    Event, Item, ItemBody, Outcome, Resolution, Result, Session, SessionId, SessionStatus, ToolStatus, Turn,
+    Event, ImageId, Item, ItemBody, Outcome, Resolution, Result, Session, SessionId, SessionStatus, Timestamp, ToolStatus, Turn,
 };
 use troupe_store::{Change, Setup, Store};
 
-use crate::{Frame, frame, now};
+use super::NewSession;
+use crate::{Frame, frame, now, title_of};
 
 const BACKLOG: usize = 1024;
 /// A tool's output beyond this goes to a blob file.
@@ -23,6 +25,8 @@ pub struct Transcript {
     pub last_turn: Option<Turn>,
     store: Store,
     next_position: u32,
+    /// Stands in for the clock while an earlier conversation is written down.
+    past: Option<Timestamp>,
     open: BTreeMap<u32, OpenItem>,
     unsaved: Vec<Change>,
     unsaved_blobs: Vec<(u32, String)>,
@@ -41,18 +45,23 @@ impl Transcript {
     pub async fn load(store: &Store, id: &SessionId) -> Result<Self> {
         let ((session, setup), last_turn, next_position) =
             tokio::try_join!(store.session(id), store.last_turn(id), store.next_position(id))?;
-        Ok(Self {
+        Ok(Self { last_turn, next_position, ..Self::new(store, session, setup) })
+    }
+
+    fn new(store: &Store, session: Session, setup: Setup) -> Self {
+        Self {
             session,
             setup,
-            last_turn,
+            last_turn: None,
             store: store.clone(),
-            next_position,
+            next_position: 0,
+            past: None,
             open: BTreeMap::new(),
             unsaved: Vec::new(),
             unsaved_blobs: Vec::new(),
             unsaved_since: None,
             watchers: broadcast::Sender::new(BACKLOG),
-        })
+        }
     }
 
     pub fn watch(&self) -> broadcast::Receiver<Frame> {
@@ -66,15 +75,20 @@ impl Transcript {
     }
 
     pub fn open(&mut self, body: ItemBody, parent: Option<u32>, text: &str) -> u32 {
-        let position = self.insert(body, parent, text);
+        let position = self.insert(body, parent, Vec::new());
+        self.touch(position).map(|open| open.append(text));
         self.tell_state(position);
         position
     }
 
     /// An item that is whole from the start.
     pub fn add(&mut self, body: ItemBody, text: &str) {
-        let position = self.insert(body, None, text);
-        self.close(position, None, None);
+        self.add_with_images(body, text, Vec::new());
+    }
+
+    pub fn add_with_images(&mut self, body: ItemBody, text: &str, images: Vec<ImageId>) {
+        let position = self.insert(body, None, images);
+        self.close(position, None, Some(text));
     }
 
     pub fn replace_body(&mut self, position: u32, body: ItemBody) {
@@ -104,7 +118,7 @@ impl Transcript {
         }
 
         let OpenItem { mut item, overflow, .. } = open;
-        item.ended_at = Some(now());
+        item.ended_at = Some(self.now());
         match &mut item.body {
             ItemBody::Tool { tool } if tool.status == ToolStatus::Running => {
                 tool.status = ToolStatus::Stopped
@@ -140,7 +154,7 @@ impl Transcript {
 
     pub fn set_turn(&mut self, turn: Turn) {
         self.session.outcome = turn.outcome;
-        self.session.updated_at = now();
+        self.session.updated_at = self.now();
         self.note(Change::Turn(self.session.id.clone(), turn.clone()));
         self.last_turn = Some(turn);
     }
@@ -157,7 +171,7 @@ impl Transcript {
             self.unsaved_blobs.pop();
         }
 
-        let mut changes = vec![Change::Session(Box::new(self.session.clone()), self.setup.clone())];
+        let mut changes = vec![Change::Session(Box::new(self.session.clone()), Box::new(self.setup.clone()))];
         changes.extend(self.unsaved.iter().cloned());
         let open = self.open.values().filter(|open| !open.is_saved);
         changes.extend(open.map(|open| Change::Item(self.session.id.clone(), Box::new(open.preview()))));
@@ -168,15 +182,19 @@ impl Transcript {
         Ok(())
     }
 
-    fn insert(&mut self, body: ItemBody, parent: Option<u32>, text: &str) -> u32 {
+    fn insert(&mut self, body: ItemBody, parent: Option<u32>, images: Vec<ImageId>) -> u32 {
         let (position, turn) = (self.next_position, self.last_turn.as_ref().map_or(0, |turn| turn.number));
-        let text = text.to_owned();
+        let (started_at, text) = (self.now(), String::new());
         let item =
-            Item { position, turn, parent, started_at: now(), ended_at: None, text, full_bytes: None, body };
+            Item { position, turn, parent, started_at, ended_at: None, text, full_bytes: None, images, body };
         self.next_position += 1;
         self.open.insert(position, OpenItem::new(item));
         self.touch(position);
         position
+    }
+
+    fn now(&self) -> Timestamp {
+        self.past.unwrap_or_else(now)
     }
 
     fn touch(&mut self, position: u32) -> Option<&mut OpenItem> {
@@ -240,4 +258,22 @@ pub async fn recover(store: &Store, id: &SessionId) -> Result<()> {
     }
     transcript.session.status = SessionStatus::Idle;
     transcript.save().await
+}
+
+/// Stores a conversation from an engine's own history as a session that resumes it.
+pub async fn store_past(store: &Store, new: NewSession, past: PastSession, turns: Vec<PastTurn>) -> Result<Session> {
+    let created_at = turns.first().and_then(|turn| turn.started_at).unwrap_or(past.updated_at);
+    let session = Session { title: title_of(&past.title), created_at, ..new.session };
+    let mut transcript = Transcript::new(store, session, Setup { resume: Some(past.id), ..new.setup });
+
+    for (number, PastTurn { prompt, started_at, outcome, items }) in (1..).zip(turns) {
+        let started_at = *transcript.past.insert(started_at.unwrap_or(past.updated_at));
+        let (ended_at, outcome) = (Some(started_at), Some(outcome));
+        transcript.set_turn(Turn { number, started_at, ended_at, outcome, failure: None, usage: None });
+        transcript.add(ItemBody::User, &prompt);
+        items.into_iter().for_each(|(body, text)| transcript.add(body, &text));
+    }
+    transcript.session.updated_at = past.updated_at;
+    transcript.save().await?;
+    Ok(transcript.session)
 }

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
-use troupe_engines::{Command, TurnEnd, Update};
-use troupe_protocol::{Cause, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn, Usage};
+use troupe_engines::{Command, Prompt, TurnEnd, Update};
+use troupe_protocol::{Ability, Access, Cause, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn, Usage};
 
 use super::actor::Actor;
 use super::engine::{Engine, Prepared};
-use super::{Ended, Prompter, Started};
+use super::{Ended, Prompter, Started, Typed};
 use crate::activity::Busy;
 use crate::engines::as_failure;
 use crate::registry::{Reply, respond};
@@ -21,52 +21,67 @@ const STOP_GRACE: Duration = Duration::from_millis(1400);
 const STALL_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 pub struct Running {
-    prompt: String,
+    prompt: Prompt,
+    /// The queued follow-up that the engine has been asked to take in.
+    pub steering: Option<String>,
     answer: String,
     pub was_denied: bool,
-    stop_by: Option<Instant>,
+    pub stop_by: Option<Instant>,
     stoppers: Vec<Reply<()>>,
     ended: oneshot::Sender<Ended>,
     _busy: Busy,
 }
 
 impl Actor {
-    pub fn ensure_free(&self, by: Prompter) -> Result<()> {
-        let session = &self.transcript.session;
-        let message = match &session.run {
-            Some(run) if by == Prompter::Person => {
-                format!("Run {run} drives this session. Retry its task there, or hand the session off.")
-            }
-            _ if self.turn.is_some() => {
-                format!("Session {} is in a turn. Wait for it, or stop it.", session.id)
-            }
-            _ => return Ok(()),
-        };
-        Err(ErrorCode::WrongState.because(message))
+    pub fn ensure_prompter(&self, by: Prompter) -> Result<()> {
+        match &self.transcript.session.run {
+            Some(run) if by == Prompter::Person => Err(ErrorCode::WrongState
+                .because(format!("Run {run} drives this session. Retry its task there, or hand the session off."))),
+            _ => Ok(()),
+        }
     }
 
-    pub async fn begin_turn(&mut self, prompt: String, by: Prompter) -> Result<Started> {
-        self.ensure_free(by)?;
-        if prompt.trim().is_empty() {
+    pub fn ensure_free(&self, by: Prompter) -> Result<()> {
+        self.ensure_prompter(by)?;
+        let busy = format!("Session {} is in a turn. Wait for it, stop it, or queue a follow-up.", self.transcript.session.id);
+        self.turn.as_ref().map_or(Ok(()), |_| Err(ErrorCode::WrongState.because(busy)))
+    }
+
+    /// The prompt as an engine takes it, or why this one cannot.
+    pub async fn load(&mut self, Typed { text, images }: &Typed) -> Result<Prompt> {
+        if text.trim().is_empty() && images.is_empty() {
             return Err(ErrorCode::InvalidInput.because("The prompt is empty."));
         }
+        let mut prompt = Prompt::from(text.as_str());
+        if !images.is_empty() {
+            let engine = self.host.config()?.engine(&self.transcript.session.engine)?;
+            if !engine.kind.can(Ability::Images) {
+                return Err(ErrorCode::InvalidInput.because(format!("{} takes no images.", engine.name())));
+            }
+            prompt.images = futures_util::future::try_join_all(images.iter().map(|id| self.host.image(id))).await?;
+        }
+        Ok(prompt)
+    }
+
+    pub async fn begin_turn(&mut self, typed: Typed, by: Prompter) -> Result<Started> {
+        self.ensure_free(by)?;
+        let prompt = self.load(&typed).await?;
 
         let number = self.transcript.last_turn.as_ref().map_or(1, |turn| turn.number + 1);
         let turn =
             Turn { number, started_at: now(), ended_at: None, outcome: None, failure: None, usage: None };
         self.transcript.set_turn(turn.clone());
         self.transcript.tell(|session| Event::Turn { session, turn: turn.clone() });
-        self.transcript.add(ItemBody::User, &prompt);
+        self.transcript.add_with_images(ItemBody::User, &typed.text, typed.images);
         if self.transcript.session.title.is_empty() {
-            self.transcript.session.title = title_of(&prompt);
+            self.transcript.session.title = title_of(&typed.text);
         }
 
         let (ended, on_end) = oneshot::channel();
         let _busy = self.host.activity.begin();
         let (answer, stoppers) = Default::default();
         self.turn = Some(Running {
-            prompt: prompt.clone(),
-            answer,
+            prompt: prompt.clone(), steering: None, answer,
             was_denied: false,
             stop_by: None,
             stoppers,
@@ -88,7 +103,7 @@ impl Actor {
         Ok(Started { turn, status: self.status.subscribe(), ended: on_end })
     }
 
-    fn prepare_engine(&mut self) {
+    pub fn prepare_engine(&mut self) {
         self.engine = Engine::prepare(
             self.host.clone(),
             self.transcript.session.clone(),
@@ -97,20 +112,21 @@ impl Actor {
     }
 
     pub async fn launch(&mut self, prepared: Result<Prepared>) {
-        let Prepared { process, brief } = match prepared {
-            Ok(prepared) => prepared,
+        let (process, brief) = match prepared {
+            Ok(Prepared::Started { process, brief }) => (process, brief),
+            Ok(Prepared::Unguarded { engine }) => {
+                self.engine = Engine::Off;
+                return self.ask_to_run_unguarded(&engine);
+            }
             Err(error) => return self.abandon_turn(Outcome::Failed, Some(as_failure(error))).await,
         };
         self.engine = Engine::On(process);
 
-        let Some(turn) = &self.turn else { return };
-        let prompt = match brief {
-            Some(brief) => {
-                self.transcript.add(ItemBody::Notice { notice: Notice::Brief }, &brief);
-                format!("{brief}\n\n# The new request\n\n{}", turn.prompt)
-            }
-            None => turn.prompt.clone(),
-        };
+        let Some(mut prompt) = self.turn.as_ref().map(|turn| turn.prompt.clone()) else { return };
+        if let Some(brief) = brief {
+            self.transcript.add(ItemBody::Notice { notice: Notice::Brief }, &brief);
+            prompt.text = format!("{brief}\n\n# The new request\n\n{}", prompt.text);
+        }
         self.engine.send(Command::Prompt(prompt));
     }
 
@@ -121,9 +137,25 @@ impl Actor {
         }
         match update {
             Update::Resumable(id) => {
-                self.transcript.setup.resume = Some(id);
+                (self.transcript.setup.resume, self.transcript.setup.fork) = (Some(id), None);
                 self.save().await;
             }
+            Update::Catalog(catalog) => {
+                let session = &self.transcript.session;
+                if session.run.is_none() && session.access == Access::Write {
+                    self.host.keep_catalog(&session.engine, &session.project, catalog);
+                }
+            }
+            Update::Mode(mode) => {
+                self.transcript.session.tuning.mode = mode;
+                self.announce();
+            }
+            Update::Context(context) => {
+                self.transcript.session.context = Some(context);
+                self.announce();
+            }
+            Update::Limits(limits) => self.host.overview.report_limits(&self.transcript.session.engine, limits),
+            Update::Steered => self.steered(),
             Update::Open { item, parent, body } => match self.items.get(&item) {
                 Some(position) => self.transcript.replace_body(*position, body),
                 None => {
@@ -149,10 +181,16 @@ impl Actor {
                     self.transcript.drop_item(position);
                 }
             }
-            Update::Ask { ask, content, .. } => self.ask(ask, content),
-            Update::Withdraw { ask } => self.withdraw(|key| *key == ask),
+            Update::Ask { ask, content, .. } => self.ask(ask, content).await,
+            Update::Withdraw { ask } => self.withdraw(|key| key == Some(&ask)),
             Update::TurnEnded { end, usage } => match end {
-                TurnEnd::Completed => self.end_turn(Outcome::Completed, None, usage).await,
+                TurnEnd::Completed => {
+                    let was_stopped = self.is_stopping();
+                    self.end_turn(Outcome::Completed, None, usage).await;
+                    if !was_stopped {
+                        self.send_queued().await;
+                    }
+                }
                 TurnEnd::Failed(failure) if !self.is_stopping() => {
                     // A process keeps the credentials that it started with, so the next turn gets a new one.
                     if matches!(failure.cause, Cause::Auth | Cause::SignedOut) {
@@ -170,6 +208,9 @@ impl Actor {
             {
                 self.engine.stop().await;
                 self.transcript.setup.resume = None;
+                if self.turn.is_none() {
+                    return;
+                }
                 let warning = "The engine no longer has this conversation, so it goes on from a brief of it.";
                 self.transcript.add(ItemBody::Notice { notice: Notice::Warning }, warning);
                 self.prepare_engine();
@@ -229,7 +270,7 @@ impl Actor {
         if let Some(failure) = &failure {
             tracing::warn!(session = %self.transcript.session.id, cause = ?failure.cause, "a turn failed");
             if matches!(failure.cause, Cause::Missing | Cause::Unusable | Cause::SignedOut | Cause::Auth) {
-                self.host.forget_engine(&self.transcript.session.engine).await;
+                self.host.forget_engine(&self.transcript.session.engine);
             }
         }
         let turn = Turn { ended_at: Some(now()), outcome: Some(outcome), failure, usage, ..turn };

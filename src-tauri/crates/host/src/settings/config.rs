@@ -8,13 +8,12 @@ use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
-use troupe_engines::{Kind, Settings};
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 use troupe_protocol::{EngineId, Result};
 use troupe_workflow::plan::role_name;
 
+use super::profiles::{Configured, EngineTable};
 use super::unreadable;
-use crate::engines::kind_of;
 use crate::{Host, locked};
 
 /// Troupe's settings.
@@ -29,19 +28,8 @@ pub struct Config {
     parallelism: Option<NonZeroUsize>,
     /// Shown across the top of the window.
     pub banner: Option<String>,
-    engines: BTreeMap<String, EngineConfig>,
+    pub(super) engines: BTreeMap<String, EngineTable>,
     roles: BTreeMap<String, Binding>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct EngineConfig {
-    /// The default is true.
-    enabled: Option<bool>,
-    /// A name or a path, instead of the engine's usual program.
-    command: Option<String>,
-    args: Vec<String>,
-    env: BTreeMap<String, String>,
 }
 
 /// Overrides a role's file.
@@ -62,27 +50,8 @@ impl Config {
         self.parallelism.map_or(4, NonZeroUsize::get)
     }
 
-    pub(crate) fn is_enabled(&self, kind: Kind) -> bool {
-        self.engine(kind).and_then(|engine| engine.enabled).unwrap_or(true)
-    }
-
-    pub(crate) fn settings(&self, kind: Kind) -> Settings {
-        self.engine(kind).map_or_else(Settings::default, |engine| Settings {
-            command: engine.command.clone(),
-            args: engine.args.clone(),
-            environment: engine.env.clone().into_iter().collect(),
-        })
-    }
-
     pub(crate) fn binding(&self, role: &str) -> Option<&Binding> {
         self.roles.iter().find(|(name, _)| role_name(name) == role).map(|(_, binding)| binding)
-    }
-
-    fn engine(&self, kind: Kind) -> Option<&EngineConfig> {
-        self.engines
-            .iter()
-            .find(|(id, _)| id.eq_ignore_ascii_case(kind.id().as_str()))
-            .map(|(_, engine)| engine)
     }
 }
 
@@ -92,16 +61,14 @@ impl Host {
         let config: Config =
             toml_edit::de::from_str(&read(&file)?).map_err(|error| unreadable(&file, error))?;
 
-        let bound = config.roles.values().filter_map(|binding| binding.engine.clone());
-        let configured = config.engines.keys().map(|id| EngineId::from(id.as_str()));
-        for id in bound.chain(configured).chain(config.default_engine.clone()) {
-            kind_of(&id).map_err(|error| unreadable(&file, error))?;
+        for profile in config.profiles() {
+            Configured::new(profile).map_err(|error| unreadable(&file, error))?;
         }
         Ok(config)
     }
 
-    /// Sets keys of the table at `path`. An absent value removes its key.
-    pub(crate) fn edit_config(&self, path: &[&str], values: &[(&str, Option<&str>)]) -> Result<()> {
+    /// Changes the table at `path`, which is made if need be.
+    pub(crate) fn edit_config(&self, path: &[&str], edit: impl FnOnce(&mut dyn TableLike)) -> Result<()> {
         static EDITING: Mutex<()> = Mutex::new(());
         let _editing = locked(&EDITING);
 
@@ -113,7 +80,7 @@ impl Host {
             let spelled = table
                 .iter()
                 .map(|(key, _)| key)
-                .find(|key| role_name(key) == *name)
+                .find(|key| key.eq_ignore_ascii_case(name))
                 .unwrap_or(name)
                 .to_owned();
             let mut unwritten = Table::new();
@@ -121,7 +88,7 @@ impl Host {
             let inner = table.entry(&spelled).or_insert(Item::Table(unwritten)).as_table_like_mut();
             table = inner.ok_or_else(|| unreadable(&file, format!("`{name}` is not a table.")))?;
         }
-        values.iter().for_each(|(key, value)| set(table, key, *value));
+        edit(table);
 
         let write = || {
             let mut copy = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&self.folder))?;
@@ -137,7 +104,8 @@ impl Host {
     }
 }
 
-fn set(table: &mut dyn TableLike, key: &str, value: Option<&str>) {
+/// An absent value removes its key.
+pub fn set(table: &mut dyn TableLike, key: &str, value: Option<impl Into<Value>>) {
     match (table.get_mut(key).and_then(Item::as_value_mut), value) {
         (Some(old), Some(new)) => {
             let comments = old.decor().clone();

@@ -9,7 +9,6 @@ use troupe_workflow::plan::{engine_id, role_name};
 
 use super::{Config, unreadable};
 use crate::Host;
-use crate::engines::kind_of;
 
 #[derive(rust_embed::Embed)]
 #[folder = "../../../roles"]
@@ -23,7 +22,9 @@ struct FrontMatter {
     engine: Option<EngineId>,
     model: Option<String>,
     effort: Option<String>,
-    fallbacks: Vec<EngineId>,
+    /// Part of the format. No engine takes over from another by itself.
+    #[serde(rename = "fallbacks")]
+    _fallbacks: Vec<EngineId>,
 }
 
 pub struct Roles(BTreeMap<String, Role>);
@@ -66,9 +67,6 @@ impl Roles {
     fn add(&mut self, file: &Path, text: &str, source: RoleSource) -> Result<()> {
         let name = role_name(&file.file_stem().unwrap_or_default().to_string_lossy());
         let (front, prompt) = split(text).map_err(|cause| unreadable(file, cause))?;
-        for engine in front.engine.iter().chain(&front.fallbacks) {
-            kind_of(engine).map_err(|error| unreadable(file, error))?;
-        }
 
         let role = self.0.entry(name.clone()).or_insert_with(|| Role {
             name,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Answer, Approval, EngineId, Plan, RequestId, RunId, SessionId, TaskId, Topic};
+use crate::{Answer, Approval, EngineId, ImageId, Plan, Profile, RequestId, RunId, SessionId, TaskId, Topic, Tuning};
 
 macro_rules! params {
     ($($item:item)*) => {
@@ -72,6 +72,42 @@ params! {
         pub engine: Option<EngineId>,
     }
 
+    pub struct EngineCatalog {
+        pub engine: EngineId,
+        pub project: PathBuf,
+    }
+
+    pub struct ProfileList {}
+
+    pub struct ProfileSave {
+        pub profile: Profile,
+    }
+
+    pub struct ProfileRemove {
+        pub engine: EngineId,
+    }
+
+    pub struct SecretSet {
+        pub engine: EngineId,
+        /// The environment variable that the engine gets it in.
+        pub name: String,
+        /// Absent to remove it.
+        pub value: Option<String>,
+    }
+
+    pub struct NativeList {
+        pub project: PathBuf,
+        /// The default is every engine that is ready and has the ability.
+        pub engine: Option<EngineId>,
+    }
+
+    pub struct NativeImport {
+        pub project: PathBuf,
+        pub engine: Option<EngineId>,
+        /// The engines' own ids. The default is all.
+        pub ids: Option<Vec<String>>,
+    }
+
     pub struct SessionList {
         pub project: Option<PathBuf>,
         /// The last session of the page before.
@@ -84,6 +120,8 @@ params! {
         pub engine: Option<EngineId>,
         pub role: Option<String>,
         pub approval: Option<Approval>,
+        /// Overrides the role's.
+        pub tuning: Option<Tuning>,
         /// Hands off from this session: the first prompt goes out behind a brief of it.
         pub parent: Option<SessionId>,
     }
@@ -97,6 +135,32 @@ params! {
     pub struct SessionSend {
         pub session: SessionId,
         pub prompt: String,
+        pub images: Option<Vec<ImageId>>,
+    }
+
+    pub struct SessionQueue {
+        pub session: SessionId,
+        pub prompt: String,
+        pub images: Option<Vec<ImageId>>,
+    }
+
+    pub struct SessionUnqueue {
+        pub session: SessionId,
+        pub queued: String,
+    }
+
+    pub struct SessionSteer {
+        pub session: SessionId,
+        pub prompt: String,
+        pub images: Option<Vec<ImageId>>,
+    }
+
+    pub struct SessionFork {
+        pub session: SessionId,
+    }
+
+    pub struct SessionExport {
+        pub session: SessionId,
     }
 
     pub struct SessionStop {
@@ -108,6 +172,25 @@ params! {
         pub title: Option<String>,
         /// It can change only between turns.
         pub approval: Option<Approval>,
+        /// Replaces the session's, whole. It can change only between turns.
+        pub tuning: Option<Tuning>,
+    }
+
+    pub struct ImagePut {
+        /// Base64.
+        pub data: String,
+    }
+
+    pub struct ImageGet {
+        pub image: ImageId,
+    }
+
+    pub struct RuleList {
+        pub project: PathBuf,
+    }
+
+    pub struct RuleRemove {
+        pub rule: u64,
     }
 
     pub struct ItemText {

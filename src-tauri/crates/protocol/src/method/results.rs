@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{EngineId, FileChange, FileStat, Folder, Request, Role, Run, Session};
+use crate::{Argv, EngineId, FileChange, FileStat, Folder, KeptRule, NativeSession, Profile, Request, Role, Run, Session};
 
 wire! {
     pub struct HostStatus {
@@ -33,6 +33,39 @@ wire! {
         pub preferred_engine: Option<EngineId>,
         /// What a role without a binding uses: the preferred engine, or the first that is ready.
         pub default_engine: EngineId,
+    }
+
+    pub struct Profiles {
+        pub profiles: Vec<Profile>,
+    }
+
+    pub struct NativeSessions {
+        pub sessions: Vec<NativeSession>,
+        /// Why a history could not be read.
+        pub problems: Vec<String>,
+    }
+
+    pub struct Imported {
+        pub sessions: Vec<Session>,
+        /// Why a history or a session could not be read.
+        pub problems: Vec<String>,
+    }
+
+    pub struct NativeCommand {
+        pub folder: PathBuf,
+        pub command: Argv,
+        /// The same for a shell, with the change of folder and the profile's variables, but no secret.
+        pub line: String,
+    }
+
+    pub struct Image {
+        pub media_type: String,
+        /// Base64.
+        pub data: String,
+    }
+
+    pub struct Rules {
+        pub rules: Vec<KeptRule>,
     }
 
     pub struct Sessions {

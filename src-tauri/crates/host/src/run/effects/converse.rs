@@ -10,7 +10,7 @@ use troupe_workflow::run::Evidence;
 
 use super::{Context, Job};
 use crate::registry::gone;
-use crate::session::{Ended, Message, NewSession, Prompter, Started};
+use crate::session::{Ended, Message, NewSession, Prompter, Started, Typed};
 
 /// Why a turn gave no answer.
 pub enum Halt {
@@ -63,7 +63,7 @@ impl Context {
             return Ok(Err(Halt::Stopped));
         }
         let actor = self.host.session(session).await?;
-        let started = actor.ask(|reply| Message::Send { prompt, by: Prompter::Run, reply }).await?;
+        let started = actor.ask(|reply| Message::Send { typed: Typed { text: prompt, images: Vec::new() }, by: Prompter::Run, reply }).await?;
         let result = self.follow(started, job).await;
         actor.ask(Message::Stop).await?;
         actor.ask(Message::Release).await?;

@@ -1,5 +1,6 @@
 //! Has a worker do its task in its worktree, and commits what it leaves.
 
+use troupe_engines::remove_placeholders;
 use troupe_git::{GitError, Worktree};
 use troupe_protocol::{Access, FailureClass, Rejection, Report, Result, SessionId, Work};
 use troupe_workflow::run::{Evidence, checks_of};
@@ -87,7 +88,10 @@ impl Context {
 
         self.host
             .in_repository(&run.project, move |git| {
-                let commit = worktree.snapshot(&base, &message)?;
+                if worktree.project().is_dir() {
+ remove_placeholders(&worktree.project())?;
+}
+ let commit = worktree.snapshot(&base, &message)?;
                 git.set_ref(&reference, &commit)?;
                 let files = git.stats(&base, &commit)?;
 

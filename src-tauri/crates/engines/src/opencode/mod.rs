@@ -1,0 +1,5 @@
+//! OpenCode, by its HTTP interface.
+
+use crate::Kind;
+
+pub const KINDS: &[Kind] = &[];
