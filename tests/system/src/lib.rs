@@ -23,8 +23,9 @@ pub async fn troupe(stage: &Stage, arguments: &[&str]) -> Ran {
         Err(_) => panic!("`troupe {}` hangs", arguments.join(" ")),
     };
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-    let json = serde_json::from_slice(&output.stdout)
-        .unwrap_or_else(|error| panic!("`troupe {}` printed no JSON ({error}): {stderr}", arguments.join(" ")));
+    let json = serde_json::from_slice(&output.stdout).unwrap_or_else(|error| {
+        panic!("`troupe {}` printed no JSON ({error}): {stderr}", arguments.join(" "))
+    });
     Ran { exit: output.status.code().unwrap_or(-1), json, stderr }
 }
 

@@ -80,7 +80,9 @@ async fn execute(Arguments { workdir, command, .. }: Arguments, output: Output) 
             chat.prompt.with(async |prompt| connect().await?.chat(&chat, prompt).await).await
         }
         Command::Fork { session } => connect().await?.fork(SessionId(session)).await,
-        Command::Import { engine, list: true, .. } => connect().await?.list_native(engine.map(EngineId)).await,
+        Command::Import { engine, list: true, .. } => {
+            connect().await?.list_native(engine.map(EngineId)).await
+        }
         Command::Import { engine, ids, .. } => connect().await?.import(engine.map(EngineId), ids).await,
         Command::Native { session } => connect().await?.native_command(SessionId(session)).await,
         Command::Inbox => connect().await?.inbox().await,

@@ -73,7 +73,9 @@ impl Desk {
                     "Your answers, separated by `;`:".to_owned()
                 }
                 Ask::Question { .. } => "Your answer:".to_owned(),
-                _ if request.always.is_some() => "Allow? Type y, a for always in this session, n, or a note to deny it with:".to_owned(),
+                _ if request.always.is_some() => {
+                    "Allow? Type y, a for always in this session, n, or a note to deny it with:".to_owned()
+                }
                 _ => "Allow? Type y, n, or a note to deny it with:".to_owned(),
             };
             progress(&format!("\n{}{question}", describe(request)));
@@ -93,7 +95,10 @@ impl Desk {
 fn parse_answer(words: Vec<String>) -> Answer {
     match words.split_first() {
         Some((first, [])) if first.eq_ignore_ascii_case("allow") => Answer::Allow,
-        Some((first, reach)) if first.eq_ignore_ascii_case("always") && let Some(reach) = parse_reach(reach) => {
+        Some((first, reach))
+            if first.eq_ignore_ascii_case("always")
+                && let Some(reach) = parse_reach(reach) =>
+        {
             Answer::Always { reach }
         }
         Some((first, note)) if first.eq_ignore_ascii_case("deny") => {

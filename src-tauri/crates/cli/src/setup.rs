@@ -13,11 +13,16 @@ impl Terminal {
         let doctor = self.client.call(HostDoctor { depth }).await?;
         self.output.result(&doctor, || {
             let without_fence = "Read-only roles lose their shell, and the system does not confine tasks.";
-            let without_keyring = "Secrets come from TROUPE_SECRET_<ENGINE>_<NAME> in the host's environment.";
+            let without_keyring =
+                "Secrets come from TROUPE_SECRET_<ENGINE>_<NAME> in the host's environment.";
             doctor.engines.iter().map(|engine| describe_engine(engine, &doctor.fence)).collect::<String>()
                 + &describe_prerequisite("git", &doctor.git, "Sessions work, and team runs do not.")
                 + &describe_prerequisite("Fence", &doctor.fence, without_fence)
- + &doctor.keyring.iter().map(|keyring| describe_prerequisite("Keyring", keyring, without_keyring)).collect::<String>()
+                + &doctor
+                    .keyring
+                    .iter()
+                    .map(|keyring| describe_prerequisite("Keyring", keyring, without_keyring))
+                    .collect::<String>()
         });
 
         let probe_failed =
@@ -32,20 +37,40 @@ impl Terminal {
     pub async fn catalog(&mut self, engine: EngineId) -> Result<Exit> {
         let catalog = self.client.call(EngineCatalog { engine, project: self.project.clone() }).await?;
         Ok(self.output.result(&catalog, || {
-            let first_line = |text: &str| text.lines().next().unwrap_or_default().chars().take(90).collect::<String>();
-            let choices = |choices: &[Choice]| table(choices.iter().map(|choice| vec![choice.id.clone(), first_line(&choice.description)]));
-            let models = table(catalog.models.iter().map(|model| vec![model.id.clone(), model.name.clone(), model.efforts.join(", ")]));
-            let sections = [("Models", models), ("Modes", choices(&catalog.modes)), ("Commands", choices(&catalog.commands))];
-            sections.iter().map(|(heading, rows)| format!("{heading}:\n{}", indented(if rows.is_empty() { "none" } else { rows }))).collect()
+            let first_line =
+                |text: &str| text.lines().next().unwrap_or_default().chars().take(90).collect::<String>();
+            let choices = |choices: &[Choice]| {
+                table(choices.iter().map(|choice| vec![choice.id.clone(), first_line(&choice.description)]))
+            };
+            let models = table(
+                catalog
+                    .models
+                    .iter()
+                    .map(|model| vec![model.id.clone(), model.name.clone(), model.efforts.join(", ")]),
+            );
+            let sections = [
+                ("Models", models),
+                ("Modes", choices(&catalog.modes)),
+                ("Commands", choices(&catalog.commands)),
+            ];
+            sections
+                .iter()
+                .map(|(heading, rows)| {
+                    format!("{heading}:\n{}", indented(if rows.is_empty() { "none" } else { rows }))
+                })
+                .collect()
         }))
     }
 
     pub async fn secret(&mut self, command: SecretCommand) -> Result<Exit> {
         let (engine, value, name, done) = match command {
-            SecretCommand::Set { engine, name } => (engine, Some(crate::input::secret(&name)?), name, "Stored"),
+            SecretCommand::Set { engine, name } => {
+                (engine, Some(crate::input::secret(&name)?), name, "Stored")
+            }
             SecretCommand::Remove { engine, name } => (engine, None, name, "Removed"),
         };
-        let (document, text) = (serde_json::json!({"engine": engine, "name": name}), format!("{done} {name} of {engine}."));
+        let (document, text) =
+            (serde_json::json!({"engine": engine, "name": name}), format!("{done} {name} of {engine}."));
         self.client.call(SecretSet { engine: EngineId(engine), name, value }).await?;
         Ok(self.output.result(&document, || text))
     }
@@ -65,7 +90,11 @@ fn describe_engine(engine: &Engine, fence: &Prerequisite) -> String {
     let mut text = format!("{} ({}): {}\n", engine.name, engine.id, word(engine.status));
     for (index, copy) in engine.copies.iter().enumerate() {
         let unused = if index > 0 { " (not used)" } else { "" };
-        text += &indented(&format!("{} at {}{unused}", copy.version.as_deref().unwrap_or("Found"), copy.path.display()));
+        text += &indented(&format!(
+            "{} at {}{unused}",
+            copy.version.as_deref().unwrap_or("Found"),
+            copy.path.display()
+        ));
     }
     text += &indented(match engine.billing {
         Some(Billing::Subscription) => "Billed to a subscription.",
@@ -73,8 +102,12 @@ fn describe_engine(engine: &Engine, fence: &Prerequisite) -> String {
         Some(Billing::Provider) => "Billed by its own provider: a relay, a cloud account or a local model.",
         None => "",
     });
-    if engine.status == EngineStatus::Ready && !fence.available && !engine.abilities.contains(&Ability::ReadOnlyUnfenced) {
-        text += &indented("Without the fence it cannot be held read-only, so such a role asks before it starts.");
+    if engine.status == EngineStatus::Ready
+        && !fence.available
+        && !engine.abilities.contains(&Ability::ReadOnlyUnfenced)
+    {
+        text +=
+            &indented("Without the fence it cannot be held read-only, so such a role asks before it starts.");
     }
     let problem = engine.problem.clone().unwrap_or_default();
     text += &indented(&problem);

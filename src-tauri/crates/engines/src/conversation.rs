@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use troupe_process::Fence;
 use troupe_protocol::method::Image;
-use troupe_protocol::{Access, Answer, Approval, Ask, Catalog, Context, Failure, ItemBody, Limit, Tuning, Usage};
+use troupe_protocol::{
+    Access, Answer, Approval, Ask, Catalog, Context, Failure, ItemBody, Limit, Tuning, Usage,
+};
 
 /// How to start one conversation. Every field is given again on each start, a resume included.
 #[derive(Debug, Clone)]
@@ -64,10 +66,7 @@ pub enum Command {
     /// Only during a turn, one at a time, and to an engine with that ability. The turn still ends once.
     Steer(Prompt),
     /// Never `Always`: the host remembers rules, and the engine is told to allow this once.
-    Answer {
-        ask: Key,
-        answer: Answer,
-    },
+    Answer { ask: Key, answer: Answer },
     /// Ends the turn and the commands that it runs, at any moment after the prompt.
     Interrupt,
 }

@@ -49,7 +49,10 @@ impl Driver {
     }
 
     /// Runs a state machine on its process's standard input and output.
-    pub(crate) fn new(kind: Kind, preparing: impl Future<Output = Result<Prepared, Failure>> + Send + 'static) -> Self {
+    pub(crate) fn new(
+        kind: Kind,
+        preparing: impl Future<Output = Result<Prepared, Failure>> + Send + 'static,
+    ) -> Self {
         Self::spawn(|inbox, outlet| async move {
             let prepared = tokio::select! {
                 prepared = preparing => prepared,

@@ -67,10 +67,15 @@ pub async fn inspect(kind: Kind, settings: &Settings, environment: &Environment)
         Some(_) => version(spawn(path)).await.map(Some),
         None => Ok(None),
     };
-    let (versions, account) = tokio::join!(join_all(paths.iter().map(version_of)), (facts.account)(spawn(path)));
+    let (versions, account) =
+        tokio::join!(join_all(paths.iter().map(version_of)), (facts.account)(spawn(path)));
 
-    let known = |version: &Result<Option<Version>, String>| Some(version.as_ref().ok()?.as_ref()?.to_string());
-    let copies = paths.iter().zip(&versions).map(|(path, version)| EngineCopy { path: path.clone(), version: known(version) });
+    let known =
+        |version: &Result<Option<Version>, String>| Some(version.as_ref().ok()?.as_ref()?.to_string());
+    let copies = paths
+        .iter()
+        .zip(&versions)
+        .map(|(path, version)| EngineCopy { path: path.clone(), version: known(version) });
     let engine = Engine { version: known(&versions[0]), copies: copies.collect(), ..engine };
 
     match (&versions[0], &facts.oldest, account) {
@@ -78,7 +83,9 @@ pub async fn inspect(kind: Kind, settings: &Settings, environment: &Environment)
             let problem = format!("{name} {version} is too old ({oldest} or later is needed).");
             unready(engine, EngineStatus::TooOld, problem, facts.update)
         }
-        (Err(why), ..) => unready(engine, EngineStatus::Broken, format!("{name} does not start: {why}."), facts.install),
+        (Err(why), ..) => {
+            unready(engine, EngineStatus::Broken, format!("{name} does not start: {why}."), facts.install)
+        }
         (.., Err(problem)) => unready(engine, EngineStatus::Broken, problem, facts.diagnose),
         (.., Ok(Account::SignedOut)) => {
             unready(engine, EngineStatus::SignedOut, format!("{name} is not signed in."), facts.sign_in)
@@ -99,8 +106,11 @@ async fn version(mut spawn: Spawn) -> Result<Version, String> {
     spawn.args.push("--version".into());
     let finished = spawn.run(LIMIT).await.map_err(|error| error.to_string())?;
     match finished.exit_code {
-        Some(0) => (finished.output.split_whitespace().find_map(|word| Version::parse(word.trim_matches(['v', '.', ','])).ok()))
-            .ok_or_else(|| "`--version` printed no version".into()),
+        Some(0) => (finished
+            .output
+            .split_whitespace()
+            .find_map(|word| Version::parse(word.trim_matches(['v', '.', ','])).ok()))
+        .ok_or_else(|| "`--version` printed no version".into()),
         Some(code) => Err(describe_exit(code, &finished.output)),
         None => Err(format!("it gave no answer in {} seconds", LIMIT.as_secs())),
     }

@@ -65,7 +65,10 @@ pub(crate) enum Account {
 impl Kind {
     /// The built-in engines, in the order in which one becomes the default.
     pub fn built_in() -> impl Iterator<Item = Self> {
-        [claude::KINDS, codex::KINDS, copilot::KINDS, opencode::KINDS, acp::KINDS].into_iter().flatten().copied()
+        [claude::KINDS, codex::KINDS, copilot::KINDS, opencode::KINDS, acp::KINDS]
+            .into_iter()
+            .flatten()
+            .copied()
     }
 
     /// A built-in engine, or `acp`, which is only ever the base of a profile.

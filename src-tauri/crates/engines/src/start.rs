@@ -16,10 +16,17 @@ pub(crate) enum OwnSandbox {
 }
 
 /// Returns at once. A failure to start arrives as [`crate::Update::Exited`].
-pub fn start(kind: Kind, program: PathBuf, settings: &Settings, environment: &Environment, launch: Launch) -> Driver {
+pub fn start(
+    kind: Kind,
+    program: PathBuf,
+    settings: &Settings,
+    environment: &Environment,
+    launch: Launch,
+) -> Driver {
     let bypasses = |argument: &&String| kind.facts().bypasses.iter().any(|bypass| argument.contains(bypass));
     if let Some(argument) = settings.args.iter().find(bypasses) {
-        let refusal = failure(kind, Cause::Unusable, &format!("the argument `{argument}` would bypass permissions"));
+        let refusal =
+            failure(kind, Cause::Unusable, &format!("the argument `{argument}` would bypass permissions"));
         return Driver::spawn(|_, _| async { Some(refusal) });
     }
 
@@ -36,7 +43,8 @@ pub async fn history(
     environment: &Environment,
     project: PathBuf,
 ) -> Result<Box<dyn History>, String> {
-    let open = kind.facts().history.ok_or_else(|| format!("{}'s sessions cannot be imported.", kind.name()))?;
+    let open =
+        kind.facts().history.ok_or_else(|| format!("{}'s sessions cannot be imported.", kind.name()))?;
     open(settings.spawn(program, project, environment)).await
 }
 

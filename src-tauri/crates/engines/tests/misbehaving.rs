@@ -49,7 +49,8 @@ impl Home {
             fence: None,
             environment: Vec::new(),
         };
-        let driver = start(Kind::from_id(&"claude".into()).unwrap(), program, settings, &self.environment(), launch);
+        let driver =
+            start(Kind::from_id(&"claude".into()).unwrap(), program, settings, &self.environment(), launch);
         driver.send(Command::Prompt("Go.".into()));
         driver
     }
@@ -127,10 +128,34 @@ async fn an_engine_that_is_not_ready_has_a_problem_and_a_remedy() {
     let signed_out =
         r#"[ "$1" = auth ] && echo 'a {warning} {"loggedIn": false}' || echo '9.0.0 (Claude Code)'"#;
     let cases = [
-        (Kind::from_id(&"codex".into()).unwrap(), None, EngineStatus::Missing, "not installed", "npm install"),
-        (Kind::from_id(&"codex".into()).unwrap(), Some("echo codex-cli 0.90.0"), EngineStatus::TooOld, "0.90.0 is too old", "@latest"),
-        (Kind::from_id(&"codex".into()).unwrap(), Some("echo no node >&2; exit 127"), EngineStatus::Broken, "no node", "npm install"),
-        (Kind::from_id(&"claude".into()).unwrap(), Some(signed_out), EngineStatus::SignedOut, "not signed in", "claude auth login"),
+        (
+            Kind::from_id(&"codex".into()).unwrap(),
+            None,
+            EngineStatus::Missing,
+            "not installed",
+            "npm install",
+        ),
+        (
+            Kind::from_id(&"codex".into()).unwrap(),
+            Some("echo codex-cli 0.90.0"),
+            EngineStatus::TooOld,
+            "0.90.0 is too old",
+            "@latest",
+        ),
+        (
+            Kind::from_id(&"codex".into()).unwrap(),
+            Some("echo no node >&2; exit 127"),
+            EngineStatus::Broken,
+            "no node",
+            "npm install",
+        ),
+        (
+            Kind::from_id(&"claude".into()).unwrap(),
+            Some(signed_out),
+            EngineStatus::SignedOut,
+            "not signed in",
+            "claude auth login",
+        ),
     ];
     for (kind, script, status, problem, remedy) in cases {
         let home = Home::new();

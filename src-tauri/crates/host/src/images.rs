@@ -13,9 +13,12 @@ const MEDIA_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 
 impl Host {
     pub(crate) async fn put_image(&self, base64: &str) -> Result<ImageId> {
-        let bytes = BASE64_STANDARD.decode(base64).map_err(|error| ErrorCode::InvalidInput.because(format!("The image is not Base64: {error}.")))?;
+        let bytes = BASE64_STANDARD
+            .decode(base64)
+            .map_err(|error| ErrorCode::InvalidInput.because(format!("The image is not Base64: {error}.")))?;
         if bytes.len() > LARGEST_MIB << 20 {
-            return Err(ErrorCode::InvalidInput.because(format!("The image is larger than {LARGEST_MIB} MiB. Scale it down.")));
+            return Err(ErrorCode::InvalidInput
+                .because(format!("The image is larger than {LARGEST_MIB} MiB. Scale it down.")));
         }
         media_type(&bytes)?;
         let id = ImageId(Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect());

@@ -52,7 +52,11 @@ impl Overview {
     }
 
     fn limits(&self) -> Vec<EngineLimits> {
-        locked(&self.limits).clone().into_iter().map(|(engine, limits)| EngineLimits { engine, limits }).collect()
+        locked(&self.limits)
+            .clone()
+            .into_iter()
+            .map(|(engine, limits)| EngineLimits { engine, limits })
+            .collect()
     }
 
     pub fn requests(&self) -> Vec<Request> {

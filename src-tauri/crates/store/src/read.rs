@@ -63,9 +63,16 @@ impl Store {
     }
 
     pub async fn rules(&self, project: &Path) -> Result<Vec<KeptRule>> {
-        let rows = query_as("SELECT id, owner, reach, created_at, data FROM rules WHERE project = ? ORDER BY id");
+        let rows =
+            query_as("SELECT id, owner, reach, created_at, data FROM rules WHERE project = ? ORDER BY id");
         let rows = rows.bind(project.to_string_lossy()).fetch_all(&self.readers).await.map_err(failed)?;
-        let kept = |(id, owner, Json(reach), created_at, Json(rule))| KeptRule { id, rule, reach, owner, created_at };
+        let kept = |(id, owner, Json(reach), created_at, Json(rule))| KeptRule {
+            id,
+            rule,
+            reach,
+            owner,
+            created_at,
+        };
         Ok(rows.into_iter().map(kept).collect())
     }
 

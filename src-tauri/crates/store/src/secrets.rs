@@ -38,7 +38,9 @@ async fn with_entry<T: Send + 'static>(
     call: impl FnOnce(keyring::Result<Entry>) -> keyring::Result<T> + Send + 'static,
 ) -> Result<T> {
     let account = account.to_owned();
-    let result = tokio::task::spawn_blocking(move || call(Entry::new(SERVICE, &account))).await.map_err(crate::failed)?;
+    let result = tokio::task::spawn_blocking(move || call(Entry::new(SERVICE, &account)))
+        .await
+        .map_err(crate::failed)?;
     result.map_err(|error| {
         ErrorCode::Keyring.because(match error {
             Error::NoDefaultStore => "This system has no keyring that Troupe can reach.".to_owned(),

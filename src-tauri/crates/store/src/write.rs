@@ -18,7 +18,10 @@ pub enum Change {
     UseProject(PathBuf, Timestamp),
     RemoveProject(PathBuf),
     Session(Box<Session>, Box<Setup>),
-    CopyTranscript { from: SessionId, to: SessionId },
+    CopyTranscript {
+        from: SessionId,
+        to: SessionId,
+    },
     Turn(SessionId, Turn),
     Item(SessionId, Box<Item>),
     DropItem(SessionId, u32),

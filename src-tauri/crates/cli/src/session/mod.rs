@@ -8,7 +8,8 @@ use troupe_protocol::method::{
     ImagePut, SessionCreate, SessionGet, SessionSend, SessionStop, SessionUpdate, TopicWatch,
 };
 use troupe_protocol::{
-    Cause, EngineId, ErrorCode, Failure, Item, ItemBody, Outcome, Page, Result, Session, SessionId, Topic, Tuning, Turn,
+    Cause, EngineId, ErrorCode, Failure, Item, ItemBody, Outcome, Page, Result, Session, SessionId, Topic,
+    Tuning, Turn,
 };
 
 use crate::Terminal;
@@ -85,7 +86,9 @@ impl Terminal {
             project: self.project.clone(),
             engine,
             role: chat.role.clone(),
-            approval, tuning: Some(chat.tuning(Tuning::default())), parent: None,
+            approval,
+            tuning: Some(chat.tuning(Tuning::default())),
+            parent: None,
         };
 
         if let Some(id) = chat.session.as_deref().map(SessionId::from) {
@@ -99,7 +102,9 @@ impl Terminal {
             {
                 let tuning = Some(chat.tuning(old.tuning.clone())).filter(|tuning| *tuning != old.tuning);
                 if approval.is_some() || tuning.is_some() {
-                    self.client.call(SessionUpdate { session: id.clone(), title: None, approval, tuning }).await?;
+                    self.client
+                        .call(SessionUpdate { session: id.clone(), title: None, approval, tuning })
+                        .await?;
                 }
                 return Ok(id);
             }
@@ -169,7 +174,11 @@ impl Terminal {
 impl Chat {
     fn tuning(&self, old: Tuning) -> Tuning {
         let chosen = |new: &Option<String>, old| new.clone().or(old).filter(|choice| choice != "default");
-        Tuning { model: chosen(&self.model, old.model), effort: chosen(&self.effort, old.effort), mode: chosen(&self.mode, old.mode) }
+        Tuning {
+            model: chosen(&self.model, old.model),
+            effort: chosen(&self.effort, old.effort),
+            mode: chosen(&self.mode, old.mode),
+        }
     }
 }
 

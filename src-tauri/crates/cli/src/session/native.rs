@@ -36,7 +36,11 @@ impl Terminal {
         let imported = self.client.call(NativeImport { project: self.project.clone(), engine, ids }).await?;
         self.output.result(&imported, || match imported.sessions.as_slice() {
             [] => "There is nothing new to import.".to_owned(),
-            sessions => table(sessions.iter().map(|new| vec![new.id.to_string(), new.engine.to_string(), new.title.clone()])),
+            sessions => table(
+                sessions
+                    .iter()
+                    .map(|new| vec![new.id.to_string(), new.engine.to_string(), new.title.clone()]),
+            ),
         });
         Ok(report(&imported.problems))
     }

@@ -56,7 +56,8 @@ pub fn prepare(mut spawn: Spawn, launch: Launch, mut own_sandbox: OwnSandbox) ->
 
 fn arguments(launch: &Launch, own_sandbox: OwnSandbox) -> Vec<String> {
     let mut args = Vec::from(PROTOCOL.map(String::from));
-    let optional = [("resume", &launch.resume), ("model", &launch.tuning.model), ("effort", &launch.tuning.effort)];
+    let optional =
+        [("resume", &launch.resume), ("model", &launch.tuning.model), ("effort", &launch.tuning.effort)];
     args.extend(
         optional.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))),
     );

@@ -60,7 +60,11 @@ impl Claude {
     fn greeted(&mut self, response: &Value, out: &mut Outbox) {
         match response["subtype"].text() {
             "success" => self.ready = true,
-            _ => out.update(Update::Exited(failure(crate::claude::KIND, Cause::Unusable, response["error"].text()))),
+            _ => out.update(Update::Exited(failure(
+                crate::claude::KIND,
+                Cause::Unusable,
+                response["error"].text(),
+            ))),
         }
     }
 

@@ -308,8 +308,10 @@ fn outcome(turn: &Value) -> TurnEnd {
         "completed" => TurnEnd::Completed,
         "interrupted" => TurnEnd::Interrupted,
         "failed" => TurnEnd::Failed(turn_failure(&turn["error"])),
-        other => {
-            TurnEnd::Failed(failure(crate::codex::KIND, Cause::Provider, &format!("it stopped with `{other}`")))
-        }
+        other => TurnEnd::Failed(failure(
+            crate::codex::KIND,
+            Cause::Provider,
+            &format!("it stopped with `{other}`"),
+        )),
     }
 }

@@ -33,7 +33,11 @@ static FACTS: Facts = Facts {
     bypasses: &["dangerously-bypass", "--yolo"],
     abilities: &[],
     resume: &["resume"],
-    account: |spawn| is_signed_out(spawn).map_ok(|out| if out { Account::SignedOut } else { Account::SignedIn(None) }).boxed(),
+    account: |spawn| {
+        is_signed_out(spawn)
+            .map_ok(|out| if out { Account::SignedOut } else { Account::SignedIn(None) })
+            .boxed()
+    },
     start: |spawn, launch| {
         Driver::new(KIND, async move {
             let sandbox = OwnSandbox::of(&spawn).await;

@@ -63,7 +63,8 @@ fn only_a_provider_that_needs_a_login_can_be_signed_out() {
 fn a_broken_configuration_is_named() {
     let warning =
         json!({ "summary": "Invalid configuration; using defaults.", "details": "config.toml:1:8" });
-    let updates = Bench::asking(crate::codex::KIND).feed(json!({ "method": "configWarning", "params": warning }));
+    let updates =
+        Bench::asking(crate::codex::KIND).feed(json!({ "method": "configWarning", "params": warning }));
     assert!(matches!(&updates[..], [Update::Exited(failure)] if failure.message.contains("config.toml:1:8")));
 }
 

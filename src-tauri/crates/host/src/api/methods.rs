@@ -153,7 +153,13 @@ handle! { |connection, host|
 }
 
 impl Connection {
-    async fn follow_up(&self, id: &SessionId, text: String, images: Option<Vec<ImageId>>, urgency: Urgency) -> Result<()> {
+    async fn follow_up(
+        &self,
+        id: &SessionId,
+        text: String,
+        images: Option<Vec<ImageId>>,
+        urgency: Urgency,
+    ) -> Result<()> {
         let typed = Typed { text, images: images.unwrap_or_default() };
         self.host.session(id).await?.ask(|reply| session::Message::FollowUp { typed, urgency, reply }).await
     }

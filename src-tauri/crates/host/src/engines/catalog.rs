@@ -31,7 +31,9 @@ impl Host {
             loop {
                 match driver.next().await? {
                     Update::Catalog(catalog) => return Some(Ok(catalog)),
-                    Update::Exited(failure) => return Some(Err(ErrorCode::EngineUnusable.because(failure.message))),
+                    Update::Exited(failure) => {
+                        return Some(Err(ErrorCode::EngineUnusable.because(failure.message)));
+                    }
                     _ => {}
                 }
             }
@@ -39,7 +41,8 @@ impl Host {
         let told = told.await.ok().flatten();
         driver.stop().await;
 
-        let mut catalog = told.ok_or_else(|| ErrorCode::EngineUnusable.because(format!("{name} did not list its models.")))??;
+        let mut catalog = told
+            .ok_or_else(|| ErrorCode::EngineUnusable.because(format!("{name} did not list its models.")))??;
         if kind.can(Ability::PlanMode) && catalog.modes.iter().all(|mode| mode.id != PLAN_MODE) {
             catalog.modes.insert(0, Choice { id: PLAN_MODE.to_owned(), description: String::new() });
         }

@@ -26,24 +26,34 @@ impl Host {
             }
         };
         let engines = join_all(configured.iter().map(|configured| self.examine(configured, depth)));
-        let (engines, git, fence, keyring) = tokio::join!(engines, self.git_status(), self.fence_status(), keyring);
+        let (engines, git, fence, keyring) =
+            tokio::join!(engines, self.git_status(), self.fence_status(), keyring);
         Ok(Doctor { engines, git, fence, keyring })
     }
 
     async fn examine(&self, configured: &Configured, depth: DoctorDepth) -> Engine {
-        let finding = self.inspect(configured, if depth == DoctorDepth::Cached { Trust::Ready } else { Trust::Nothing }).await;
+        let finding = self
+            .inspect(configured, if depth == DoctorDepth::Cached { Trust::Ready } else { Trust::Nothing })
+            .await;
         let engine = finding.engine.clone();
         let (DoctorDepth::Probe, Ok(ready)) = (depth, finding.ready()) else { return engine };
 
         let started = Instant::now();
-        let late = |_| Err(Failure::new(Cause::Stalled, format!("No answer came in {} seconds.", PROBE_LIMIT.as_secs())));
-        let failure = tokio::time::timeout(PROBE_LIMIT, self.call_once(ready)).await.unwrap_or_else(late).err();
+        let late = |_| {
+            Err(Failure::new(Cause::Stalled, format!("No answer came in {} seconds.", PROBE_LIMIT.as_secs())))
+        };
+        let failure =
+            tokio::time::timeout(PROBE_LIMIT, self.call_once(ready)).await.unwrap_or_else(late).err();
         let class = failure.as_ref().map(|failure| class_of(failure.cause));
-        Engine { probe: Some(Probe { duration_ms: started.elapsed().as_millis() as u64, class, failure }), ..engine }
+        Engine {
+            probe: Some(Probe { duration_ms: started.elapsed().as_millis() as u64, class, failure }),
+            ..engine
+        }
     }
 
     async fn call_once(&self, engine: ReadyEngine) -> std::result::Result<(), Failure> {
-        let workdir = tempfile::tempdir().map_err(|error| Failure::new(Cause::Unusable, error.to_string()))?;
+        let workdir =
+            tempfile::tempdir().map_err(|error| Failure::new(Cause::Unusable, error.to_string()))?;
         let mut driver = self.start_engine(engine, Launch::reading(workdir.path().to_owned())).await;
         driver.send(Command::Prompt("Reply with the one word OK, and use no tool.".into()));
 
@@ -51,13 +61,21 @@ impl Host {
         while let Some(update) = driver.next().await {
             match update {
                 Update::Open { body: ItemBody::Text, .. } => has_spoken = true,
-                Update::Open { item, body: ItemBody::Notice { notice: Notice::Retrying }, .. } => retries.push(item),
-                Update::Close { item, text: Some(reason), .. } if retries.get(RETRIES_AWAITED) == Some(&item) => {
+                Update::Open { item, body: ItemBody::Notice { notice: Notice::Retrying }, .. } => {
+                    retries.push(item)
+                }
+                Update::Close { item, text: Some(reason), .. }
+                    if retries.get(RETRIES_AWAITED) == Some(&item) =>
+                {
                     return Err(Failure::new(cause_of_retry(&reason), reason));
                 }
-                Update::Ask { ask, .. } => driver.send(Command::Answer { ask, answer: troupe_protocol::Answer::Deny { note: None } }),
+                Update::Ask { ask, .. } => {
+                    driver.send(Command::Answer { ask, answer: troupe_protocol::Answer::Deny { note: None } })
+                }
                 Update::TurnEnded { end: TurnEnd::Completed, .. } if has_spoken => return Ok(()),
-                Update::TurnEnded { end: TurnEnd::Failed(failure), .. } | Update::Exited(failure) => return Err(failure),
+                Update::TurnEnded { end: TurnEnd::Failed(failure), .. } | Update::Exited(failure) => {
+                    return Err(failure);
+                }
                 Update::TurnEnded { .. } => break,
                 _ => {}
             }
@@ -68,9 +86,12 @@ impl Host {
 
 /// A retry that names no HTTP status got no reply.
 fn cause_of_retry(reason: &str) -> Cause {
-    let numbers = reason.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != ':' && letter != '.');
+    let numbers =
+        reason.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != ':' && letter != '.');
     let mut statuses = numbers.filter_map(|word| word.trim_end_matches([':', '.']).parse().ok());
-    statuses.find(|status| (400..600).contains(status)).map_or(Cause::Network, troupe_engines::cause_of_status)
+    statuses
+        .find(|status| (400..600).contains(status))
+        .map_or(Cause::Network, troupe_engines::cause_of_status)
 }
 
 fn class_of(cause: Cause) -> ProbeClass {

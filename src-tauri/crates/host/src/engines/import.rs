@@ -20,7 +20,10 @@ struct Listing {
 }
 
 impl Host {
-    pub(crate) async fn native_sessions(&self, NativeList { project, engine }: NativeList) -> Result<NativeSessions> {
+    pub(crate) async fn native_sessions(
+        &self,
+        NativeList { project, engine }: NativeList,
+    ) -> Result<NativeSessions> {
         let project = canonical_folder(&project)?;
         let (listings, problems) = self.listings(&project, engine).await?;
         let known = self.store.native_ids(&project).await?;
@@ -39,13 +42,17 @@ impl Host {
         Ok(NativeSessions { sessions, problems })
     }
 
-    pub(crate) async fn import(&self, NativeImport { project, engine, ids }: NativeImport) -> Result<Imported> {
+    pub(crate) async fn import(
+        &self,
+        NativeImport { project, engine, ids }: NativeImport,
+    ) -> Result<Imported> {
         let _importing = self.engines.importing.lock().await;
         let project = self.use_project(&project).await?.path;
         let (listings, mut problems) = self.listings(&project, engine).await?;
         let known = self.store.native_ids(&project).await?;
         let chosen: Option<HashSet<String>> = ids.map(HashSet::from_iter);
-        let is_wanted = |id: &String| !known.contains_key(id) && chosen.as_ref().is_none_or(|ids| ids.contains(id));
+        let is_wanted =
+            |id: &String| !known.contains_key(id) && chosen.as_ref().is_none_or(|ids| ids.contains(id));
 
         let mut sessions = Vec::new();
         for Listing { engine, mut history, sessions: past } in listings {
@@ -57,7 +64,8 @@ impl Host {
                         continue;
                     }
                 };
-                let session = store_past(&self.store, NewSession::new(&project, engine.clone()), past, turns).await?;
+                let session =
+                    store_past(&self.store, NewSession::new(&project, engine.clone()), past, turns).await?;
                 self.announce_session(&session);
                 sessions.push(session);
             }
@@ -72,11 +80,13 @@ impl Host {
         if let Some(id) = only {
             let (id, ready) = (config.engine(&id)?.profile.id, self.ready_engine(&id).await?);
             if !ready.kind.can(Ability::Import) {
-                return Err(ErrorCode::InvalidInput.because(format!("The sessions of {} cannot be imported.", ready.name)));
+                return Err(ErrorCode::InvalidInput
+                    .because(format!("The sessions of {} cannot be imported.", ready.name)));
             }
             engines.push((id, ready));
         } else {
-            let able: Vec<_> = config.engines().into_iter().filter(|engine| engine.kind.can(Ability::Import)).collect();
+            let able: Vec<_> =
+                config.engines().into_iter().filter(|engine| engine.kind.can(Ability::Import)).collect();
             for finding in join_all(able.iter().map(|engine| self.inspect(engine, Trust::Ready))).await {
                 if finding.engine.status == EngineStatus::Ready {
                     engines.push((finding.engine.id.clone(), finding.ready()?));
@@ -85,7 +95,8 @@ impl Host {
         }
 
         let (mut listings, mut problems, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for listing in join_all(engines.into_iter().map(|(id, ready)| self.listing(id, ready, project))).await {
+        for listing in join_all(engines.into_iter().map(|(id, ready)| self.listing(id, ready, project))).await
+        {
             match listing {
                 Ok(mut listing) => {
                     listing.sessions.retain(|session| seen.insert(session.id.clone()));
@@ -97,10 +108,16 @@ impl Host {
         Ok((listings, problems))
     }
 
-    async fn listing(&self, engine: EngineId, ready: ReadyEngine, project: &Path) -> std::result::Result<Listing, String> {
+    async fn listing(
+        &self,
+        engine: EngineId,
+        ready: ReadyEngine,
+        project: &Path,
+    ) -> std::result::Result<Listing, String> {
         let ReadyEngine { kind, name, program, settings } = ready;
         let unreadable = |problem| format!("The history of {name} cannot be read: {problem}");
-        let opening = troupe_engines::history(kind, program, &settings, self.environment().await, project.to_owned());
+        let opening =
+            troupe_engines::history(kind, program, &settings, self.environment().await, project.to_owned());
         let mut history = opening.await.map_err(unreadable)?;
         Ok(Listing { engine, sessions: history.list().await.map_err(unreadable)?, history })
     }

@@ -77,7 +77,8 @@ impl Host {
                 }
             }
         }
-        let nearest = installed.or(engines.iter().find(|configured| configured.profile.enabled)).or(engines.first());
+        let nearest =
+            installed.or(engines.iter().find(|configured| configured.profile.enabled)).or(engines.first());
         nearest.map(|configured| configured.profile.id.clone()).unwrap_or_default()
     }
 
@@ -87,10 +88,19 @@ impl Host {
         let unready = |status, problem| Finding {
             kind: *kind,
             settings: Settings::default(),
-            engine: Engine { id: profile.id.clone(), name: name.clone(), status, problem: Some(problem), ..kind.unexamined() },
+            engine: Engine {
+                id: profile.id.clone(),
+                name: name.clone(),
+                status,
+                problem: Some(problem),
+                ..kind.unexamined()
+            },
         };
         if !profile.enabled {
-            return unready(EngineStatus::Disabled, format!("{name} is turned off. Turn it on in the settings."));
+            return unready(
+                EngineStatus::Disabled,
+                format!("{name} is turned off. Turn it on in the settings."),
+            );
         }
         let settings = match self.settings_of(profile).await {
             Ok(settings) => settings,
@@ -100,7 +110,9 @@ impl Host {
         let slot = locked(&self.engines.inspected).entry(profile.id.clone()).or_default().clone();
         let mut known = slot.lock().await;
         let is_trusted = |finding: &Finding| match trust {
-            _ if finding.settings != settings || finding.kind != *kind || finding.engine.name != name => false,
+            _ if finding.settings != settings || finding.kind != *kind || finding.engine.name != name => {
+                false
+            }
             Trust::Any => true,
             Trust::Ready => finding.engine.status == EngineStatus::Ready,
             Trust::Nothing => false,
@@ -109,7 +121,13 @@ impl Host {
             return finding.clone();
         }
         let found = troupe_engines::inspect(*kind, &settings, self.environment().await).await;
-        known.insert(Finding { kind: *kind, settings, engine: Engine { id: profile.id.clone(), name, ..found } }).clone()
+        known
+            .insert(Finding {
+                kind: *kind,
+                settings,
+                engine: Engine { id: profile.id.clone(), name, ..found },
+            })
+            .clone()
     }
 }
 

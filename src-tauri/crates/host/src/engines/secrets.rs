@@ -25,7 +25,9 @@ impl Host {
         let mut profile = self.config()?.engine(&engine)?.profile;
         profile.secrets.retain(|known| *known != name);
         match value {
-            Some(value) if value.trim().is_empty() => return Err(ErrorCode::InvalidInput.because("The secret is empty.")),
+            Some(value) if value.trim().is_empty() => {
+                return Err(ErrorCode::InvalidInput.because("The secret is empty."));
+            }
             Some(value) => {
                 let remedy = format!("Give the host the variable {} instead.", variable(&profile.id, &name));
                 secrets::set(&account(&profile.id, &name), value.trim()).await.map_err(|mut error| {

@@ -80,7 +80,9 @@ impl Actor {
     async fn receive(&mut self, message: Message) {
         match message {
             Message::Send { typed, by, reply } => respond(reply, self.begin_turn(typed, by).await),
-            Message::FollowUp { typed, urgency, reply } => respond(reply, self.follow_up(typed, urgency).await),
+            Message::FollowUp { typed, urgency, reply } => {
+                respond(reply, self.follow_up(typed, urgency).await)
+            }
             Message::Unqueue(id, reply) => respond(reply, self.unqueue(&id).await),
             Message::Fork(reply) => respond(reply, self.fork().await),
             Message::Export(reply) => respond(reply, self.export().await),
@@ -110,7 +112,10 @@ impl Actor {
         self.host.store.page(self.transcript.session.clone(), before).await
     }
 
-    async fn change(&mut self, SessionUpdate { title, approval, tuning, .. }: SessionUpdate) -> Result<Session> {
+    async fn change(
+        &mut self,
+        SessionUpdate { title, approval, tuning, .. }: SessionUpdate,
+    ) -> Result<Session> {
         let session = &self.transcript.session;
         let wanted = (approval.unwrap_or(session.approval), tuning.unwrap_or_else(|| session.tuning.clone()));
         if wanted != (session.approval, session.tuning.clone()) {

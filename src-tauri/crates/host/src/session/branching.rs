@@ -30,7 +30,10 @@ impl Actor {
 
         self.host.store.copy_blobs(&original.id, &copy.id).await?;
         let transcript = Change::CopyTranscript { from: original.id.clone(), to: copy.id.clone() };
-        self.host.store.commit(vec![Change::Session(Box::new(copy.clone()), Box::new(setup)), transcript]).await?;
+        self.host
+            .store
+            .commit(vec![Change::Session(Box::new(copy.clone()), Box::new(setup)), transcript])
+            .await?;
         self.host.announce_session(&copy);
         Ok(copy)
     }
@@ -41,15 +44,26 @@ impl Actor {
         let engine = self.host.config()?.engine(&session.engine)?;
         let refuse = |problem: &str| ErrorCode::WrongState.because(format!("{} {problem}.", engine.name()));
 
-        let conversation = setup.native_id().ok_or_else(|| refuse("has not stored this session yet. Send a prompt first"))?;
-        let resume = engine.kind.resume_arguments(conversation).ok_or_else(|| refuse("has no command that resumes a session"))?;
+        let conversation = setup
+            .native_id()
+            .ok_or_else(|| refuse("has not stored this session yet. Send a prompt first"))?;
+        let resume = engine
+            .kind
+            .resume_arguments(conversation)
+            .ok_or_else(|| refuse("has no command that resumes a session"))?;
         let program = engine.profile.command.clone().unwrap_or(engine.kind.id().0);
-        let command: Vec<String> = [program].into_iter().chain(engine.profile.args.iter().cloned()).chain(resume).collect();
+        let command: Vec<String> =
+            [program].into_iter().chain(engine.profile.args.iter().cloned()).chain(resume).collect();
 
         let plain = engine.profile.env.iter().filter(|(name, _)| !looks_secret(name));
-        let variables: String = plain.map(|(name, value)| format!("{name}={} ", shell_words::quote(value))).collect();
+        let variables: String =
+            plain.map(|(name, value)| format!("{name}={} ", shell_words::quote(value))).collect();
         let folder = session.workdir.clone();
-        let line = format!("cd {} && {variables}{}", shell_words::quote(&folder.to_string_lossy()), shell_words::join(&command));
+        let line = format!(
+            "cd {} && {variables}{}",
+            shell_words::quote(&folder.to_string_lossy()),
+            shell_words::join(&command)
+        );
 
         // Two processes must not write to one conversation.
         self.release().await;

@@ -91,14 +91,19 @@ async fn prepare(host: Arc<Host>, session: Session, setup: Setup) -> Result<Prep
     };
     let (engine, fence) = tokio::try_join!(host.ready_engine(&session.engine), fence)?;
     let (kind, is_fenced) = (engine.kind, fence.is_some());
-    if session.access == Access::ReadOnly && !is_fenced && !kind.can(Ability::ReadOnlyUnfenced) && !setup.runs_unguarded {
+    if session.access == Access::ReadOnly
+        && !is_fenced
+        && !kind.can(Ability::ReadOnlyUnfenced)
+        && !setup.runs_unguarded
+    {
         return Ok(Prepared::Unguarded { engine: engine.name });
     }
 
     let can_resume = match &setup.fork {
         // An engine forks from the end of a conversation, which must still be where it was.
         Some(ForkPoint { session: original, turn }) => {
-            kind.can(Ability::Fork) && host.store.last_turn(original).await?.is_some_and(|last| last.number == *turn)
+            kind.can(Ability::Fork)
+                && host.store.last_turn(original).await?.is_some_and(|last| last.number == *turn)
         }
         None => true,
     };

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use tokio::sync::{broadcast, oneshot, watch};
 use troupe_protocol::method::{NativeCommand, SessionCreate, SessionUpdate};
 use troupe_protocol::{
-    Ability, Access, Answer, Approval, EngineId, ErrorCode, Event, PLAN_MODE, ImageId, Page, Project, RequestId, Result, Role, Session, SessionId,
-    SessionStatus, Tuning, Turn,
+    Ability, Access, Answer, Approval, EngineId, ErrorCode, Event, ImageId, PLAN_MODE, Page, Project,
+    RequestId, Result, Role, Session, SessionId, SessionStatus, Tuning, Turn,
 };
 use troupe_store::{Change, Setup};
 
@@ -27,8 +27,16 @@ use crate::registry::{Address, Reply};
 use crate::{Frame, Host, new_id, now};
 
 pub enum Message {
-    Send { typed: Typed, by: Prompter, reply: Reply<Started> },
-    FollowUp { typed: Typed, urgency: Urgency, reply: Reply<()> },
+    Send {
+        typed: Typed,
+        by: Prompter,
+        reply: Reply<Started>,
+    },
+    FollowUp {
+        typed: Typed,
+        urgency: Urgency,
+        reply: Reply<()>,
+    },
     Unqueue(String, Reply<()>),
     Fork(Reply<Session>),
     Export(Reply<NativeCommand>),
@@ -113,7 +121,8 @@ impl Host {
 
     pub(crate) async fn create_session(&self, params: SessionCreate) -> Result<Session> {
         let config = self.config()?;
-        let named = params.engine.as_ref().map(|id| config.engine(id)).transpose()?.map(|engine| engine.profile.id);
+        let named =
+            params.engine.as_ref().map(|id| config.engine(id)).transpose()?.map(|engine| engine.profile.id);
         let Project { path, .. } = self.use_project(&params.project).await?;
         let role = match &params.role {
             Some(name) => Some(self.roles(&config, Some(&path))?.get(name)?.clone()),
@@ -156,7 +165,8 @@ impl Host {
             new.setup.instructions = Some(role.prompt.clone()).filter(|prompt| !prompt.is_empty());
             // A model belongs to its engine.
             if new.session.engine == usual {
-                new.session.tuning = Tuning { model: role.model.clone(), effort: role.effort.clone(), mode: None };
+                new.session.tuning =
+                    Tuning { model: role.model.clone(), effort: role.effort.clone(), mode: None };
             }
         }
         new
@@ -179,7 +189,8 @@ impl Host {
 fn ensure_tunable(config: &crate::Config, engine: &EngineId, tuning: &Tuning) -> Result<()> {
     let engine = config.engine(engine)?;
     if tuning.mode.as_deref() == Some(PLAN_MODE) && !engine.kind.can(Ability::PlanMode) {
-        return Err(ErrorCode::InvalidInput.because(format!("{} has no plan mode. Use a read-only role instead.", engine.name())));
+        return Err(ErrorCode::InvalidInput
+            .because(format!("{} has no plan mode. Use a read-only role instead.", engine.name())));
     }
     Ok(())
 }

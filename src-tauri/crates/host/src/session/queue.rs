@@ -25,16 +25,23 @@ impl Actor {
         self.ensure_prompter(Prompter::Person)?;
         let prompt = self.load(&typed).await?;
         if self.transcript.session.queue.len() >= LONGEST_QUEUE {
-            return Err(ErrorCode::WrongState.because(format!("{LONGEST_QUEUE} follow-ups are queued already.")));
+            return Err(
+                ErrorCode::WrongState.because(format!("{LONGEST_QUEUE} follow-ups are queued already."))
+            );
         }
 
         let id = new_id("f-");
-        self.transcript.session.queue.push(Queued { id: id.clone(), prompt: typed.text, images: typed.images });
+        self.transcript.session.queue.push(Queued {
+            id: id.clone(),
+            prompt: typed.text,
+            images: typed.images,
+        });
         self.save().await;
         self.announce();
 
         let can_steer = matches!(&self.engine, Engine::On(process) if process.kind.can(Ability::Steering));
-        if let Some(turn) = self.turn.as_mut().filter(|turn| turn.steering.is_none() && turn.stop_by.is_none())
+        if let Some(turn) =
+            self.turn.as_mut().filter(|turn| turn.steering.is_none() && turn.stop_by.is_none())
             && can_steer
             && urgency == Urgency::Steer
         {
@@ -63,7 +70,10 @@ impl Actor {
     }
 
     pub async fn send_queued(&mut self) {
-        let Some(next) = self.transcript.session.queue.first().cloned().filter(|_| self.turn.is_none()) else { return };
+        let Some(next) = self.transcript.session.queue.first().cloned().filter(|_| self.turn.is_none())
+        else {
+            return;
+        };
         self.take_queued(&next.id);
         let typed = Typed { text: next.prompt.clone(), images: next.images.clone() };
         if let Err(error) = self.begin_turn(typed, Prompter::Person).await {

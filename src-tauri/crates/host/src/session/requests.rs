@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use tokio::time::Instant;
 use troupe_engines::{Command, Key};
-use troupe_protocol::{Answer, Ask, ErrorCode, ItemBody, KeptRule, Notice, Reach, Request, RequestId, Resolution, Result, Rule, RunId, Tool, ToolKind, ToolStatus};
+use troupe_protocol::{
+    Answer, Ask, ErrorCode, ItemBody, KeptRule, Notice, Reach, Request, RequestId, Resolution, Result, Rule,
+    RunId, Tool, ToolKind, ToolStatus,
+};
 use troupe_store::Change;
 use troupe_workflow::Scope;
 use troupe_workflow::approval::{Policy, Ruling};
@@ -55,7 +58,11 @@ impl Actor {
     }
 
     pub async fn answer(&mut self, id: &RequestId, answer: Answer) -> Result<()> {
-        let index = self.pending.iter().position(|pending| pending.request.id == *id).ok_or_else(|| not_pending(id))?;
+        let index = self
+            .pending
+            .iter()
+            .position(|pending| pending.request.id == *id)
+            .ok_or_else(|| not_pending(id))?;
         let request = &self.pending[index].request;
         ensure_fits(&request.ask, &answer)?;
         let once = match &answer {
@@ -165,14 +172,18 @@ fn keeping(request: &Request, reach: Reach) -> Result<Change> {
         Reach::Project => Some(request.project.display().to_string()),
     };
     let owner = owner.ok_or_else(|| ErrorCode::InvalidInput.because("This request belongs to no run."))?;
-    let unsuited = || ErrorCode::InvalidInput.because("No safe rule covers this request. Allow it once instead.");
+    let unsuited =
+        || ErrorCode::InvalidInput.because("No safe rule covers this request. Allow it once instead.");
     let rule = request.always.clone().ok_or_else(unsuited)?;
     Ok(Change::Rule(request.project.clone(), KeptRule { id: 0, rule, reach, owner, created_at: now() }))
 }
 
 fn ensure_fits(ask: &Ask, answer: &Answer) -> Result<()> {
     let problem = match (ask, answer) {
-        (_, Answer::Deny { .. }) | (Ask::Permission { .. } | Ask::Proposal { .. }, Answer::Allow | Answer::Always { .. }) => return Ok(()),
+        (_, Answer::Deny { .. })
+        | (Ask::Permission { .. } | Ask::Proposal { .. }, Answer::Allow | Answer::Always { .. }) => {
+            return Ok(());
+        }
         (Ask::Question { questions }, Answer::Reply { answers }) if questions.len() == answers.len() => {
             return Ok(());
         }

@@ -6,7 +6,8 @@ use tokio::sync::broadcast;
 use tokio::time::Instant;
 use troupe_engines::{PastSession, PastTurn};
 use troupe_protocol::{
-    Event, ImageId, Item, ItemBody, Outcome, Resolution, Result, Session, SessionId, SessionStatus, Timestamp, ToolStatus, Turn,
+    Event, ImageId, Item, ItemBody, Outcome, Resolution, Result, Session, SessionId, SessionStatus,
+    Timestamp, ToolStatus, Turn,
 };
 use troupe_store::{Change, Setup, Store};
 
@@ -261,7 +262,12 @@ pub async fn recover(store: &Store, id: &SessionId) -> Result<()> {
 }
 
 /// Stores a conversation from an engine's own history as a session that resumes it.
-pub async fn store_past(store: &Store, new: NewSession, past: PastSession, turns: Vec<PastTurn>) -> Result<Session> {
+pub async fn store_past(
+    store: &Store,
+    new: NewSession,
+    past: PastSession,
+    turns: Vec<PastTurn>,
+) -> Result<Session> {
     let created_at = turns.first().and_then(|turn| turn.started_at).unwrap_or(past.updated_at);
     let session = Session { title: title_of(&past.title), created_at, ..new.session };
     let mut transcript = Transcript::new(store, session, Setup { resume: Some(past.id), ..new.setup });

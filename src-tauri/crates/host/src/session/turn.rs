@@ -5,7 +5,9 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 use troupe_engines::{Command, Prompt, TurnEnd, Update};
-use troupe_protocol::{Ability, Access, Cause, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn, Usage};
+use troupe_protocol::{
+    Ability, Access, Cause, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn, Usage,
+};
 
 use super::actor::Actor;
 use super::engine::{Engine, Prepared};
@@ -35,15 +37,19 @@ pub struct Running {
 impl Actor {
     pub fn ensure_prompter(&self, by: Prompter) -> Result<()> {
         match &self.transcript.session.run {
-            Some(run) if by == Prompter::Person => Err(ErrorCode::WrongState
-                .because(format!("Run {run} drives this session. Retry its task there, or hand the session off."))),
+            Some(run) if by == Prompter::Person => Err(ErrorCode::WrongState.because(format!(
+                "Run {run} drives this session. Retry its task there, or hand the session off."
+            ))),
             _ => Ok(()),
         }
     }
 
     pub fn ensure_free(&self, by: Prompter) -> Result<()> {
         self.ensure_prompter(by)?;
-        let busy = format!("Session {} is in a turn. Wait for it, stop it, or queue a follow-up.", self.transcript.session.id);
+        let busy = format!(
+            "Session {} is in a turn. Wait for it, stop it, or queue a follow-up.",
+            self.transcript.session.id
+        );
         self.turn.as_ref().map_or(Ok(()), |_| Err(ErrorCode::WrongState.because(busy)))
     }
 
@@ -58,7 +64,8 @@ impl Actor {
             if !engine.kind.can(Ability::Images) {
                 return Err(ErrorCode::InvalidInput.because(format!("{} takes no images.", engine.name())));
             }
-            prompt.images = futures_util::future::try_join_all(images.iter().map(|id| self.host.image(id))).await?;
+            prompt.images =
+                futures_util::future::try_join_all(images.iter().map(|id| self.host.image(id))).await?;
         }
         Ok(prompt)
     }
@@ -81,7 +88,9 @@ impl Actor {
         let _busy = self.host.activity.begin();
         let (answer, stoppers) = Default::default();
         self.turn = Some(Running {
-            prompt: prompt.clone(), steering: None, answer,
+            prompt: prompt.clone(),
+            steering: None,
+            answer,
             was_denied: false,
             stop_by: None,
             stoppers,
@@ -154,7 +163,9 @@ impl Actor {
                 self.transcript.session.context = Some(context);
                 self.announce();
             }
-            Update::Limits(limits) => self.host.overview.report_limits(&self.transcript.session.engine, limits),
+            Update::Limits(limits) => {
+                self.host.overview.report_limits(&self.transcript.session.engine, limits)
+            }
             Update::Steered => self.steered(),
             Update::Open { item, parent, body } => match self.items.get(&item) {
                 Some(position) => self.transcript.replace_body(*position, body),

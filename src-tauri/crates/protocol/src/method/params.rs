@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::{Answer, Approval, EngineId, ImageId, Plan, Profile, RequestId, RunId, SessionId, TaskId, Topic, Tuning};
+use crate::{
+    Answer, Approval, EngineId, ImageId, Plan, Profile, RequestId, RunId, SessionId, TaskId, Topic, Tuning,
+};
 
 macro_rules! params {
     ($($item:item)*) => {

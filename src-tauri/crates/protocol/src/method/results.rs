@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::{Argv, EngineId, FileChange, FileStat, Folder, KeptRule, NativeSession, Profile, Request, Role, Run, Session};
+use crate::{
+    Argv, EngineId, FileChange, FileStat, Folder, KeptRule, NativeSession, Profile, Request, Role, Run,
+    Session,
+};
 
 wire! {
     pub struct HostStatus {

@@ -10,7 +10,19 @@ use troupe_protocol::{Access, Approval, Argv, Rule, Tool, ToolKind};
 use crate::Scope;
 
 /// An edit to one of these could give an engine more rights at its next start.
-const SETTINGS: [&str; 11] = [".git", ".troupe", ".claude", ".codex", ".copilot", ".gemini", ".grok", ".opencode", ".mcp.json", "opencode.json", "opencode.jsonc"];
+const SETTINGS: [&str; 11] = [
+    ".git",
+    ".troupe",
+    ".claude",
+    ".codex",
+    ".copilot",
+    ".gemini",
+    ".grok",
+    ".opencode",
+    ".mcp.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
 
 pub struct Policy<'a> {
     pub access: Access,
@@ -43,7 +55,9 @@ impl Policy<'_> {
     pub fn rule(&self, tool: &Tool, targets: &[PathBuf]) -> Ruling {
         let is_kept = || self.rules.contains(&Rule::Tool { name: tool.name.clone() });
         match (self.access, tool.kind) {
-            (Access::ReadOnly, ToolKind::Edit) => Ruling::Refuse("This role is read-only and cannot change files.".to_owned()),
+            (Access::ReadOnly, ToolKind::Edit) => {
+                Ruling::Refuse("This role is read-only and cannot change files.".to_owned())
+            }
             (Access::ReadOnly, _) if self.approval == Approval::All && self.is_fenced => Ruling::Allow,
             (Access::Write, _) if self.approval == Approval::All => Ruling::Allow,
             (_, ToolKind::Command) if self.is_routine(tool) => Ruling::Allow,
@@ -117,11 +131,13 @@ impl Policy<'_> {
                 && self.commands.iter().any(|command| words.starts_with(command))
         };
         let is_kept = |words: &Argv| {
-            let names_it = |rule: &Rule| matches!(rule, Rule::Commands { commands } if commands.contains(words));
+            let names_it =
+                |rule: &Rule| matches!(rule, Rule::Commands { commands } if commands.contains(words));
             self.access == Access::Write && self.rules.iter().any(names_it)
         };
-        let is_allowed =
-            |words: &Argv| is_planned(words) || is_kept(words) || (read_only::only_reads(words) && stays_inside(words));
+        let is_allowed = |words: &Argv| {
+            is_planned(words) || is_kept(words) || (read_only::only_reads(words) && stays_inside(words))
+        };
         self.parse(tool).is_some_and(|commands| commands.iter().all(is_allowed))
     }
 

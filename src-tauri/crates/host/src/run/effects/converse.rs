@@ -63,7 +63,13 @@ impl Context {
             return Ok(Err(Halt::Stopped));
         }
         let actor = self.host.session(session).await?;
-        let started = actor.ask(|reply| Message::Send { typed: Typed { text: prompt, images: Vec::new() }, by: Prompter::Run, reply }).await?;
+        let started = actor
+            .ask(|reply| Message::Send {
+                typed: Typed { text: prompt, images: Vec::new() },
+                by: Prompter::Run,
+                reply,
+            })
+            .await?;
         let result = self.follow(started, job).await;
         actor.ask(Message::Stop).await?;
         actor.ask(Message::Release).await?;

@@ -89,9 +89,9 @@ impl Context {
         self.host
             .in_repository(&run.project, move |git| {
                 if worktree.project().is_dir() {
- remove_placeholders(&worktree.project())?;
-}
- let commit = worktree.snapshot(&base, &message)?;
+                    remove_placeholders(&worktree.project())?;
+                }
+                let commit = worktree.snapshot(&base, &message)?;
                 git.set_ref(&reference, &commit)?;
                 let files = git.stats(&base, &commit)?;
 
