@@ -22,19 +22,47 @@ export interface Methods {
   "role/list": { params: RoleList; result: Roles };
   "role/bind": { params: RoleBind; result: null };
   "engine/prefer": { params: EnginePrefer; result: null };
+  /** Asks the engine, which takes as long as starting it, unless it has told already. */
+  "engine/catalog": { params: EngineCatalog; result: Catalog };
+  /** One for each built-in engine, and then the user's own. */
+  "profile/list": { params: ProfileList; result: Profiles };
+  "profile/save": { params: ProfileSave; result: null };
+  /** Removes its table and its secrets. A built-in engine returns to its defaults. */
+  "profile/remove": { params: ProfileRemove; result: null };
+  /** Stores a value in the keyring, and lists its name in the engine's `secrets`. No method reads it back. */
+  "secret/set": { params: SecretSet; result: null };
+  /** The project's sessions in the engines' own histories, newest first. */
+  "native/list": { params: NativeList; result: NativeSessions };
+  /** Copies them in, passing over those that are here already. */
+  "native/import": { params: NativeImport; result: Imported };
   /** Sessions that no run drives, last used first. */
   "session/list": { params: SessionList; result: Sessions };
   "session/create": { params: SessionCreate; result: Session };
   "session/get": { params: SessionGet; result: Page };
   /** Stores the prompt and starts a turn. An engine that is not ready fails the turn, not the call. */
   "session/send": { params: SessionSend; result: Turn };
+  /** Sends it when the turn has completed, or at once if none runs. */
+  "session/queue": { params: SessionQueue; result: null };
+  "session/unqueue": { params: SessionUnqueue; result: null };
+  /** Adds it to the turn that runs. Where the engine cannot take it, it is queued. */
+  "session/steer": { params: SessionSteer; result: null };
+  /** A copy that goes its own way from here, between turns. */
+  "session/fork": { params: SessionFork; result: Session };
+  /** Ends the engine's process, and gives the command that resumes the session in the engine's own CLI. */
+  "session/export": { params: SessionExport; result: NativeCommand };
   /** Returns once the turn has ended. */
   "session/stop": { params: SessionStop; result: null };
   "session/update": { params: SessionUpdate; result: Session };
   "item/text": { params: ItemText; result: string };
+  /** PNG, JPEG, GIF or WebP, of at most 8 MiB. */
+  "image/put": { params: ImagePut; result: ImageId };
+  "image/get": { params: ImageGet; result: Image };
   "request/list": { params: RequestList; result: Requests };
   /** The first answer wins; a later one gets `not_found`. */
   "request/answer": { params: RequestAnswer; result: null };
+  /** What is always allowed in a project, its sessions and its runs. */
+  "rule/list": { params: RuleList; result: Rules };
+  "rule/remove": { params: RuleRemove; result: null };
   /** Reads a manifest and returns it as a plan, or an error that lists every problem. */
   "plan/validate": { params: PlanValidate; result: Plan };
   /** Has the planner draft a run. It returns at once, as `planning`. */
@@ -56,9 +84,14 @@ export interface Methods {
   "run/cleanup": { params: RunCleanup; result: Cleaned };
 }
 
+/**
+ * What an engine can do through its driver.
+ */
+export type Ability = "thinking" | "diffs" | "live_output" | "exit_codes" | "sub_agents" | "todos" | "plan_mode" | "questions" | "models" | "effort" | "commands" | "images" | "steering" | "compaction" | "resume" | "fork" | "tokens" | "cost" | "context" | "limits" | "import" | "read_only_unfenced";
+
 export type Access = "read-only" | "write";
 
-export type Answer = { "type": "allow" } | { "type": "deny", note: string | null, } | { "type": "reply", answers: Array<Array<string>>, };
+export type Answer = { "type": "allow" } | { "type": "always", reach: Reach, } | { "type": "deny", note: string | null, } | { "type": "reply", answers: Array<Array<string>>, };
 
 export type ApiError = { code: ErrorCode,
 /**
@@ -105,9 +138,24 @@ branch: string | null,
 dirty: boolean, };
 
 /**
+ * What a turn would be charged to.
+ */
+export type Billing = "subscription" | "api_key" | "provider";
+
+/**
  * The work merged with the run's branch, and the plan's checks on that.
  */
 export type Candidate = { commit: CommitId, checks: Array<Check>, };
+
+export type Catalog = { models: Array<Model>,
+/**
+ * Besides the ordinary one, which has no id. None of them lets a tool run unasked.
+ */
+modes: Array<Choice>,
+/**
+ * Slash commands and skills, by their names without the slash.
+ */
+commands: Array<Choice>, };
 
 export type Cause = "missing" | "unusable" | "signed_out" | "auth" | "rate_limit" | "usage_limit" | "network" | "provider" | "crashed" | "resume" | "stalled";
 
@@ -128,6 +176,8 @@ exit_code: number | null, duration_ms: number,
  */
 output: string, };
 
+export type Choice = { id: string, description: string, };
+
 export type Cleaned = { worktrees: Array<string>,
 /**
  * Git refs that now hold work that was uncommitted.
@@ -142,6 +192,11 @@ branch_removed: boolean, };
  * A full git object name.
  */
 export type CommitId = string;
+
+/**
+ * How full the model's context was at its last call, in tokens.
+ */
+export type Context = { used: number, window: number | null, };
 
 /**
  * What one task must do, and what it is held to.
@@ -186,7 +241,11 @@ export type Doctor = { engines: Array<Engine>, git: Prerequisite,
 /**
  * The operating system's confinement for read-only roles and for everything in a run.
  */
-fence: Prerequisite, };
+fence: Prerequisite,
+/**
+ * The system's store for secret values. Absent unless the doctor was asked afresh.
+ */
+keyring: Prerequisite | null, };
 
 export type DoctorDepth = "cached" | "fresh" | "probe";
 
@@ -194,7 +253,19 @@ export type Engine = { id: EngineId,
 /**
  * As its makers write it: "Claude Code".
  */
-name: string, status: EngineStatus, version: string | null, path: string | null,
+name: string,
+/**
+ * The built-in engine that this one is, or is a profile of; or `acp` for any other ACP agent.
+ */
+base: EngineId, status: EngineStatus, abilities: Array<Ability>, version: string | null, path: string | null,
+/**
+ * Every copy that was found, the one in use first.
+ */
+copies: Array<EngineCopy>,
+/**
+ * Absent where the engine does not tell.
+ */
+billing: Billing | null,
 /**
  * Why it is not ready.
  */
@@ -208,10 +279,16 @@ remedy: string | null,
  */
 probe: Probe | null, };
 
+export type EngineCatalog = { engine: EngineId, project: string, };
+
+export type EngineCopy = { path: string, version: string | null, };
+
 /**
  * A coding CLI, such as `claude` or `codex`.
  */
 export type EngineId = string;
+
+export type EngineLimits = { engine: EngineId, limits: Array<Limit>, };
 
 export type EnginePrefer = {
 /**
@@ -221,9 +298,9 @@ engine?: EngineId | null, };
 
 export type EngineStatus = "ready" | "missing" | "too_old" | "signed_out" | "disabled" | "broken";
 
-export type ErrorCode = "unauthorized" | "forbidden" | "unknown_method" | "invalid_input" | "invalid_plan" | "invalid_config" | "not_found" | "not_a_repository" | "engine_missing" | "engine_signed_out" | "engine_unusable" | "wrong_state" | "merge_conflict" | "uncommitted_changes" | "git" | "storage" | "host_unreachable" | "internal";
+export type ErrorCode = "unauthorized" | "forbidden" | "unknown_method" | "invalid_input" | "invalid_plan" | "invalid_config" | "not_found" | "not_a_repository" | "engine_missing" | "engine_signed_out" | "engine_unusable" | "wrong_state" | "merge_conflict" | "uncommitted_changes" | "git" | "storage" | "keyring" | "host_unreachable" | "internal";
 
-export type Event = { "type": "overview", overview: Overview, } | { "type": "projects", projects: Array<Project>, } | { "type": "inbox", requests: Array<Request>, } | { "type": "run_headline", run: RunHeadline, } | { "type": "session", session: Session, } | { "type": "page", page: Page, } | { "type": "item", session: SessionId, item: Item, } | { "type": "delta", session: SessionId, position: number, text: string, } | { "type": "dropped", session: SessionId, position: number, } | { "type": "turn", session: SessionId, turn: Turn, } | { "type": "run", run: Run, };
+export type Event = { "type": "overview", overview: Overview, } | { "type": "projects", projects: Array<Project>, } | { "type": "inbox", requests: Array<Request>, } | { "type": "limits", limits: Array<EngineLimits>, } | { "type": "run_headline", run: RunHeadline, } | { "type": "session", session: Session, } | { "type": "page", page: Page, } | { "type": "item", session: SessionId, item: Item, } | { "type": "delta", session: SessionId, position: number, text: string, } | { "type": "dropped", session: SessionId, position: number, } | { "type": "turn", session: SessionId, turn: Turn, } | { "type": "run", run: Run, };
 
 export type Failure = { cause: Cause,
 /**
@@ -271,6 +348,31 @@ export type HostStay = Record<symbol, never>;
 
 export type HostStop = Record<symbol, never>;
 
+export type Image = { media_type: string,
+/**
+ * Base64.
+ */
+data: string, };
+
+export type ImageGet = { image: ImageId, };
+
+/**
+ * The hash of an image that `image/put` has stored.
+ */
+export type ImageId = string;
+
+export type ImagePut = {
+/**
+ * Base64.
+ */
+data: string, };
+
+export type Imported = { sessions: Array<Session>,
+/**
+ * Why a history or a session could not be read.
+ */
+problems: Array<string>, };
+
 export type Item = {
 /**
  * Rises within a session. A dropped item leaves a gap.
@@ -291,11 +393,30 @@ text: string,
 /**
  * The size of a tool's whole output when `text` is only its start; `item/text` has the rest.
  */
-full_bytes: number | null, } & ({ "kind": "user" } | { "kind": "text" } | { "kind": "reasoning" } | { "kind": "tool", tool: Tool, } | { "kind": "plan", steps: Array<Step>, } | { "kind": "request", request: Request, resolution: Resolution | null, } | { "kind": "notice", notice: Notice, });
+full_bytes: number | null,
+/**
+ * Those that were sent with a prompt.
+ */
+images: Array<ImageId>, } & ({ "kind": "user" } | { "kind": "text" } | { "kind": "reasoning" } | { "kind": "tool", tool: Tool, } | { "kind": "plan", steps: Array<Step>, } | { "kind": "request", request: Request, resolution: Resolution | null, } | { "kind": "notice", notice: Notice, });
 
 export type ItemText = { session: SessionId, position: number, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeptRule = { id: number, rule: Rule, reach: Reach,
+/**
+ * The session's id, the run's id or the project's path.
+ */
+owner: string, created_at: number, };
+
+/**
+ * One window of a subscription's allowance.
+ */
+export type Limit = {
+/**
+ * The engine's own name for it, by which a later report replaces an earlier one.
+ */
+name: string, window_minutes: number | null, used_percent: number, resets_at: number | null, };
 
 export type Link = {
 /**
@@ -359,6 +480,49 @@ summary: Summary | null,
  */
 error: string | null, merge: Merge | null, created_at: number, started_at: number | null, ended_at: number | null, };
 
+export type Model = { id: string, name: string, description: string,
+/**
+ * From the least to the most.
+ */
+efforts: Array<string>, is_default: boolean, };
+
+export type NativeCommand = { folder: string, command: Array<string>,
+/**
+ * The same for a shell, with the change of folder and the profile's variables, but no secret.
+ */
+line: string, };
+
+export type NativeImport = { project: string, engine?: EngineId | null,
+/**
+ * The engines' own ids. The default is all.
+ */
+ids?: Array<string> | null, };
+
+export type NativeList = { project: string,
+/**
+ * The default is every engine that is ready and has the ability.
+ */
+engine?: EngineId | null, };
+
+/**
+ * A session in an engine's own history.
+ */
+export type NativeSession = { engine: EngineId,
+/**
+ * The engine's own id for it.
+ */
+id: string, title: string, updated_at: number,
+/**
+ * Present if Troupe made it or has imported it.
+ */
+session: SessionId | null, };
+
+export type NativeSessions = { sessions: Array<NativeSession>,
+/**
+ * Why a history could not be read.
+ */
+problems: Array<string>, };
+
 export type Notice = "retrying" | "compacted" | "brief" | "refused" | "warning";
 
 export type Outcome = "completed" | "failed" | "cancelled" | "interrupted";
@@ -379,7 +543,7 @@ sessions: Array<Session>, has_older_sessions: boolean,
 /**
  * Newest first.
  */
-runs: Array<RunHeadline>, requests: Array<Request>,
+runs: Array<RunHeadline>, requests: Array<Request>, limits: Array<EngineLimits>,
 /**
  * The `banner` of `config.toml`, to be shown across the top of the window.
  */
@@ -425,7 +589,37 @@ detail: string, };
 /**
  * The result of one small read-only call to the engine's model.
  */
-export type Probe = { duration_ms: number, failure: Failure | null, };
+export type Probe = { duration_ms: number, class: ProbeClass | null, failure: Failure | null, };
+
+/**
+ * Where a probe failed.
+ */
+export type ProbeClass = "auth" | "network" | "output" | "process" | "timeout";
+
+/**
+ * An engine's table in `config.toml`.
+ */
+export type Profile = {
+/**
+ * Lower-case letters, digits, `-` and `_`.
+ */
+id: EngineId,
+/**
+ * For an engine of the user's own: the built-in engine that drives it, or `acp`.
+ */
+base: EngineId | null, name: string | null, enabled: boolean, command: string | null, args: Array<string>, env: { [key in string]: string },
+/**
+ * Variables whose values come from the keyring, or else from the host's environment.
+ */
+secrets: Array<string>, };
+
+export type ProfileList = Record<symbol, never>;
+
+export type ProfileRemove = { engine: EngineId, };
+
+export type ProfileSave = { profile: Profile, };
+
+export type Profiles = { profiles: Array<Profile>, };
 
 export type Project = {
 /**
@@ -448,6 +642,10 @@ export type Question = { text: string, options: Array<QuestionOption>, multiple:
 
 export type QuestionOption = { label: string, description: string, };
 
+export type Queued = { id: string, prompt: string, images: Array<ImageId>, };
+
+export type Reach = "session" | "run" | "project";
+
 export type Rejection = { class: FailureClass, message: string, };
 
 /**
@@ -461,7 +659,11 @@ export type Request = { id: RequestId, project: string, session: SessionId | nul
 /**
  * Of the session or the run that waits.
  */
-title: string, created_at: number, } & ({ "kind": "permission", tool: Tool, reason: string | null, } | { "kind": "question", questions: Array<Question>, } | { "kind": "plan" });
+title: string, created_at: number,
+/**
+ * What the answer `always` would allow from then on. Absent where that answer is not offered.
+ */
+always: Rule | null, } & ({ "kind": "permission", tool: Tool, reason: string | null, } | { "kind": "question", questions: Array<Question>, } | { "kind": "proposal", text: string, } | { "kind": "plan" });
 
 export type RequestAnswer = { request: RequestId, answer: Answer, };
 
@@ -513,6 +715,17 @@ preferred_engine: EngineId | null,
  * What a role without a binding uses: the preferred engine, or the first that is ready.
  */
 default_engine: EngineId, };
+
+/**
+ * Something that a person has allowed for good.
+ */
+export type Rule = { "type": "commands", commands: Array<Array<string>>, } | { "type": "edits" } | { "type": "tool", name: string, };
+
+export type RuleList = { project: string, };
+
+export type RuleRemove = { rule: number, };
+
+export type Rules = { rules: Array<KeptRule>, };
 
 export type Run = { id: RunId, project: string, status: RunStatus,
 /**
@@ -601,11 +814,21 @@ export type RunRetry = { run: RunId, task?: TaskId | null, };
 
 export type RunStatus = "planning" | "confirming" | "running" | "accepted" | "partial" | "failed" | "cancelled" | "merged";
 
+export type SecretSet = { engine: EngineId,
+/**
+ * The environment variable that the engine gets it in.
+ */
+name: string,
+/**
+ * Absent to remove it.
+ */
+value?: string | null, };
+
 export type Session = { id: SessionId, project: string, engine: EngineId,
 /**
  * Empty until the first prompt.
  */
-title: string, role: string | null, model: string | null, access: Access, approval: Approval,
+title: string, role: string | null, access: Access, approval: Approval,
 /**
  * Where the engine runs: the project, or a worktree of a run.
  */
@@ -615,13 +838,17 @@ workdir: string,
  */
 run: RunId | null,
 /**
- * The session that this one was handed off from.
+ * The session that this one was handed off or forked from.
  */
 parent: SessionId | null, status: SessionStatus,
 /**
  * The last turn's, and absent while it runs.
  */
-outcome: Outcome | null, created_at: number, updated_at: number, };
+outcome: Outcome | null,
+/**
+ * Follow-ups. The first is sent when a turn completes; after any other outcome they wait.
+ */
+queue: Array<Queued>, context: Context | null, created_at: number, updated_at: number, model: string | null, effort: string | null, mode: string | null, };
 
 export type SessionCreate = { project: string,
 /**
@@ -629,9 +856,17 @@ export type SessionCreate = { project: string,
  */
 engine?: EngineId | null, role?: string | null, approval?: Approval | null,
 /**
+ * Overrides the role's.
+ */
+tuning?: Tuning | null,
+/**
  * Hands off from this session: the first prompt goes out behind a brief of it.
  */
 parent?: SessionId | null, };
+
+export type SessionExport = { session: SessionId, };
+
+export type SessionFork = { session: SessionId, };
 
 export type SessionGet = { session: SessionId,
 /**
@@ -647,17 +882,27 @@ export type SessionList = { project?: string | null,
  */
 after?: SessionId | null, };
 
-export type SessionSend = { session: SessionId, prompt: string, };
+export type SessionQueue = { session: SessionId, prompt: string, images?: Array<ImageId> | null, };
+
+export type SessionSend = { session: SessionId, prompt: string, images?: Array<ImageId> | null, };
 
 export type SessionStatus = "idle" | "running" | "waiting";
 
+export type SessionSteer = { session: SessionId, prompt: string, images?: Array<ImageId> | null, };
+
 export type SessionStop = { session: SessionId, };
+
+export type SessionUnqueue = { session: SessionId, queued: string, };
 
 export type SessionUpdate = { session: SessionId, title?: string | null,
 /**
  * It can change only between turns.
  */
-approval?: Approval | null, };
+approval?: Approval | null,
+/**
+ * Replaces the session's, whole. It can change only between turns.
+ */
+tuning?: Tuning | null, };
 
 export type Sessions = { sessions: Array<Session>, has_older: boolean, };
 
@@ -719,6 +964,11 @@ export type TopicUnwatch = { topic: Topic, };
 export type TopicWatch = { topic: Topic, };
 
 /**
+ * How a session's engine is set. What is absent is the engine's own default.
+ */
+export type Tuning = { model: string | null, effort: string | null, mode: string | null, };
+
+/**
  * One prompt and its outcome.
  */
 export type Turn = {
@@ -732,13 +982,17 @@ number: number, started_at: number, ended_at: number | null, outcome: Outcome | 
 failure: Failure | null, usage: Usage | null, };
 
 /**
- * What one turn used.
+ * What one turn used: the sum over its model calls, those of its sub-agents included.
  */
 export type Usage = {
 /**
  * Cached tokens included.
  */
-input_tokens: number, output_tokens: number, cost_usd: number | null, };
+input_tokens: number,
+/**
+ * Reasoning included.
+ */
+output_tokens: number, cost_usd: number | null, };
 
 export type Verdict = "pass" | "partial" | "rework" | "fail";
 
