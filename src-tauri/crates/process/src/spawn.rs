@@ -15,6 +15,7 @@ use crate::{Environment, Fence, Tail, Tree};
 /// How long to wait for a pipe's end once the tree is gone. Something outside the tree may hold it open.
 const DRAIN_LIMIT: Duration = Duration::from_millis(250);
 
+#[derive(Clone)]
 pub struct Spawn {
     pub program: PathBuf,
     pub args: Vec<OsString>,
