@@ -1,6 +1,7 @@
 //! Lenient reading of an engine's messages: a field that is missing or has another type is empty.
 
 use serde_json::Value;
+use troupe_protocol::Timestamp;
 
 pub trait Lenient {
     fn text(&self) -> &str;
@@ -39,4 +40,12 @@ pub fn with(mut object: Value, name: &str, value: impl Into<Value>) -> Value {
         fields.insert(name.to_owned(), value.into());
     }
     object
+}
+
+pub fn epoch_seconds(seconds: &Value) -> Option<Timestamp> {
+    seconds.as_u64()?.checked_mul(1000)
+}
+
+pub fn rfc_3339(time: &Value) -> Option<Timestamp> {
+    time.text().parse::<jiff::Timestamp>().ok()?.as_millisecond().try_into().ok()
 }

@@ -17,6 +17,7 @@ mod json;
 mod kind;
 mod machine;
 mod opencode;
+mod replay;
 mod start;
 #[cfg(test)]
 mod tests;

@@ -2,15 +2,16 @@
 
 use serde_json::{Value, json};
 use troupe_process::Spawn;
-use troupe_protocol::{Access, Approval};
+use troupe_protocol::{Access, Approval, PLAN_MODE};
 
+use super::files::Home;
 use super::machine::Claude;
-use super::tools::read_from_disk;
 use crate::Launch;
+use crate::diff::read_from_disk;
 use crate::machine::Prepared;
 use crate::start::OwnSandbox;
 
-const PROTOCOL: [&str; 9] = [
+const PROTOCOL: [&str; 8] = [
     "--print",
     "--verbose",
     "--input-format=stream-json",
@@ -19,8 +20,6 @@ const PROTOCOL: [&str; 9] = [
     "--forward-subagent-text",
     "--thinking-display=summarized",
     "--permission-prompt-tool=stdio",
-    // Without it the user's `defaultMode` applies, which may be a bypass.
-    "--permission-mode=manual",
 ];
 
 /// `Agent` is not among them: a sub-agent may be given a git worktree, which is made unasked.
@@ -51,7 +50,17 @@ pub fn prepare(mut spawn: Spawn, launch: Launch, mut own_sandbox: OwnSandbox) ->
     // These two mark the inside of another Claude Code, from whose shell the host may have been started.
     let environment = spawn.environment.without("CLAUDECODE").without("CLAUDE_CODE_ENTRYPOINT");
     spawn.environment = environment.with_all(switches(&launch).into_iter().map(|name| (name, "1")));
-    (spawn, Box::new(Claude::new(launch, read_from_disk)))
+
+    let mut machine = Claude::new(launch, read_from_disk);
+    if let Some(home) = Home::of(&spawn.environment) {
+        machine = machine.at_home(&home);
+    }
+    (spawn, Box::new(machine))
+}
+
+/// A reader could neither write its plan down nor carry it out.
+pub fn starts_planning(launch: &Launch) -> bool {
+    launch.tuning.mode.as_deref() == Some(PLAN_MODE) && launch.access == Access::Write
 }
 
 fn arguments(launch: &Launch, own_sandbox: OwnSandbox) -> Vec<String> {
@@ -61,9 +70,20 @@ fn arguments(launch: &Launch, own_sandbox: OwnSandbox) -> Vec<String> {
     args.extend(
         optional.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))),
     );
+    // Without a mode the user's `defaultMode` applies, which may be a bypass.
+    args.push(format!("--permission-mode={}", if starts_planning(launch) { "plan" } else { "manual" }));
+    if launch.resume.is_some() {
+        args.extend(launch.fork.then(|| "--fork-session".into()));
+        // The system prompt of the first turn would stay, with the role that it had then.
+        args.extend(launch.instructions.is_some().then(|| "--system-prompt-snapshot=off".into()));
+    }
 
-    let mut settings =
-        json!({ "permissions": { "ask": ALWAYS_ASKED }, "sandbox": sandbox(launch, own_sandbox) });
+    let mut settings = json!({
+        "permissions": { "ask": ALWAYS_ASKED },
+        "sandbox": sandbox(launch, own_sandbox),
+        // A classifier would otherwise rule on commands in plan mode, instead of the host.
+        "useAutoModeDuringPlan": false,
+    });
     match (launch.access, &launch.fence) {
         (Access::Write, None) => {}
         (Access::Write, Some(_)) => args.push(format!("--disallowedTools={NOT_FOR_A_TASK}")),
@@ -71,6 +91,7 @@ fn arguments(launch: &Launch, own_sandbox: OwnSandbox) -> Vec<String> {
         (Access::ReadOnly, None) => {
             args.extend([format!("--tools={READING_TOOLS}"), "--strict-mcp-config".into()]);
             settings["disableAllHooks"] = true.into();
+            settings["disableSkillShellExecution"] = true.into();
         }
     }
     args.push(format!("--settings={settings}"));
@@ -98,6 +119,10 @@ fn switches(launch: &Launch) -> Vec<&'static str> {
         "CLAUDE_CODE_ENABLE_TODO_TOOLS",
         "CLAUDE_CODE_EAGER_FLUSH",
     ];
+    if launch.tuning.model.is_some() {
+        // After a refused request Claude would go on with an older model than the one that was chosen.
+        switches.push("CLAUDE_CODE_NO_MODEL_FALLBACK");
+    }
     if launch.fence.is_some() {
         // The host judges a command as run in the workdir, and takes the work when the turn ends.
         switches.extend(["CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"]);

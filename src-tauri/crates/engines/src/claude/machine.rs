@@ -1,19 +1,26 @@
 //! A conversation with Claude Code: the handshake, control requests, and when and how a turn ends.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use troupe_protocol::{Access, Answer, Cause, Failure, Notice, Usage};
+use troupe_protocol::method::Image;
+use troupe_protocol::{Access, Answer, Catalog, Cause, Failure, Notice, PLAN_MODE, Tool, ToolKind, Usage};
 use uuid::Uuid;
 
-use super::tools::{ReadFile, Workspace};
-use super::transcript::Transcript;
-use super::{asks, remove_placeholders};
-use crate::failure::{cause_of_status, failure};
+use super::catalog::{catalog, commands};
+use super::files::Home;
+use super::launch::starts_planning;
+use super::outcome::{FAILED_COMMAND, outcome};
+use super::tools::Workspace;
+use super::transcript::{COMPACTED, Transcript};
+use super::usage::{Gauge, add_usage, limits};
+use super::{CLAUDE, asks, remove_placeholders};
+use crate::diff::ReadFile;
+use crate::failure::failure;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
-use crate::{Key, Launch, TurnEnd, Update};
+use crate::{Key, Launch, Prompt, TurnEnd, Update};
 
 const GREETING: &str = "initialize";
 
@@ -21,7 +28,12 @@ pub struct Claude {
     instructions: Option<String>,
     /// The id under which Claude has stored the conversation.
     stored: Option<String>,
-    ready: bool,
+    /// Known once the handshake is over.
+    catalog: Option<Catalog>,
+    is_planning: bool,
+    /// Where Claude writes its plans, unless that is in the working folder.
+    plans: Option<PathBuf>,
+    gauge: Gauge,
     turn: Option<Turn>,
     transcript: Transcript,
     /// The requests that wait for the host.
@@ -40,6 +52,10 @@ struct Turn {
     usage: Option<Usage>,
     /// The class of the latest API error, which the `result` lacks.
     error: String,
+    /// The id of a steering message that Claude has not taken yet. It will, even after it has gone idle.
+    steering: Option<String>,
+    is_idle: bool,
+    has_compacted: bool,
 }
 
 impl Claude {
@@ -48,23 +64,34 @@ impl Claude {
             sandboxed: (launch.fence.is_some() && launch.access == Access::Write)
                 .then(|| launch.workdir.clone()),
             unprompted: Vec::new(),
+            catalog: None,
+            is_planning: starts_planning(&launch),
+            plans: None,
+            gauge: Gauge::default(),
             instructions: launch.instructions,
             stored: launch.resume,
-            ready: false,
             turn: None,
             transcript: Transcript::new(Workspace { workdir: launch.workdir, read }),
             asked: BTreeMap::new(),
         }
     }
 
+    /// Takes what Claude keeps in its own folder. This is before the conversation, and may read files.
+    pub fn at_home(mut self, home: &Home) -> Self {
+        self.plans =
+            Some(home.plans()).filter(|plans| !plans.starts_with(&self.transcript.workspace.workdir));
+        if let Some(session) = &self.stored {
+            self.transcript.todos = home.todos(session);
+        }
+        self
+    }
+
     fn greeted(&mut self, response: &Value, out: &mut Outbox) {
         match response["subtype"].text() {
-            "success" => self.ready = true,
-            _ => out.update(Update::Exited(failure(
-                crate::claude::KIND,
-                Cause::Unusable,
-                response["error"].text(),
-            ))),
+            "success" => {
+                out.update(Update::Catalog(self.catalog.insert(catalog(&response["response"])).clone()))
+            }
+            _ => out.update(Update::Exited(failure(CLAUDE, Cause::Unusable, response["error"].text()))),
         }
     }
 
@@ -79,17 +106,57 @@ impl Claude {
         }
 
         let tool = self.transcript.workspace.describe(request["tool_name"].text(), &request["input"]);
+        if self.is_writing_its_plan(&tool) {
+            return reply(id, asks::verdict(request, Answer::Allow), out);
+        }
         let item = self.transcript.revise(request["tool_use_id"].text(), &tool, out);
-        let content = asks::ask(request, tool, &self.transcript.workspace.workdir);
+        let (item, content) = asks::ask(request, tool, item, &self.transcript);
         self.asked.insert(id.into(), request.clone());
         out.update(Update::Ask { ask: id.into(), item, content });
     }
 
+    /// The plan reaches the person as a proposal, so its file needs no approval of its own.
+    fn is_writing_its_plan(&self, tool: &Tool) -> bool {
+        let path = Path::new(&tool.subject);
+        let is_plan = self.plans.as_deref().is_some_and(|plans| path.parent() == Some(plans))
+            && path.extension().is_some_and(|extension| extension == "md");
+        self.is_planning && tool.kind == ToolKind::Edit && is_plan
+    }
+
+    /// What holds between turns too.
+    fn note_state(&mut self, message: &Value, out: &mut Outbox) {
+        match (message["type"].text(), message["subtype"].text(), &mut self.catalog) {
+            ("rate_limit_event", ..) => {
+                let limits = limits(&message["rate_limit_info"]);
+                out.updates.extend((!limits.is_empty()).then_some(Update::Limits(limits)));
+            }
+            ("system", "commands_changed", Some(catalog)) => {
+                catalog.commands = commands(&message["commands"]);
+                out.update(Update::Catalog(catalog.clone()));
+            }
+            ("system", "status", _) if message["permissionMode"].is_string() => {
+                let is_planning = message["permissionMode"] == "plan";
+                if std::mem::replace(&mut self.is_planning, is_planning) != is_planning {
+                    out.update(Update::Mode(is_planning.then(|| PLAN_MODE.into())));
+                }
+            }
+            _ => self.gauge.observe(message, out),
+        }
+    }
+
     fn system(&mut self, message: &Value, out: &mut Outbox) {
+        let Some(turn) = &mut self.turn else { return };
         match message["subtype"].text() {
-            "session_state_changed" if message["state"] == "idle" => self.end_turn(out),
+            "session_state_changed" => {
+                // An idle state with no result before it is left over from earlier work.
+                turn.is_idle = message["state"] == "idle" && (turn.interrupted || turn.end.is_some());
+                self.end_turn_if_over(out);
+            }
             "task_notification" => self.transcript.task_ended(message, out),
-            "compact_boundary" => out.notice(Notice::Compacted, "Claude Code shortened its context."),
+            "compact_boundary" => {
+                turn.has_compacted = true;
+                out.notice(Notice::Compacted, COMPACTED);
+            }
             "api_retry" => {
                 self.transcript.drop_partial(out);
                 let why = match message["error_status"].as_u64() {
@@ -115,9 +182,8 @@ impl Claude {
         }
     }
 
-    fn end_turn(&mut self, out: &mut Outbox) {
-        // An idle state with no result before it is left over from earlier work.
-        let Some(turn) = self.turn.take_if(|turn| turn.interrupted || turn.end.is_some()) else { return };
+    fn end_turn_if_over(&mut self, out: &mut Outbox) {
+        let Some(turn) = self.turn.take_if(|turn| turn.is_idle && turn.steering.is_none()) else { return };
         self.transcript.end_turn();
         out.updates.extend(std::mem::take(&mut self.asked).into_keys().map(|ask| Update::Withdraw { ask }));
 
@@ -136,17 +202,22 @@ impl Machine for Claude {
     }
 
     fn is_ready(&self) -> bool {
-        self.ready
+        self.catalog.is_some()
     }
 
-    fn prompt(&mut self, crate::Prompt { text, .. }: crate::Prompt, out: &mut Outbox) {
+    fn prompt(&mut self, prompt: Prompt, out: &mut Outbox) {
         for said in self.unprompted.drain(..) {
             out.notice(Notice::Warning, format!("After the last turn had ended, Claude Code added: {said}"));
         }
         self.turn = Some(Turn::default());
-        // Only a message with an id can be cancelled while it is still queued.
-        let id = Uuid::new_v4().to_string();
-        out.send(json!({ "type": "user", "uuid": id, "message": { "role": "user", "content": text } }));
+        say(prompt, out);
+    }
+
+    /// Claude takes it at the next tool result, or else answers it next, which is still within our turn.
+    fn steer(&mut self, prompt: Prompt, out: &mut Outbox) {
+        if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.interrupted) {
+            turn.steering = Some(say(prompt, out));
+        }
     }
 
     fn answer(&mut self, ask: &str, answer: Answer, out: &mut Outbox) {
@@ -169,6 +240,9 @@ impl Machine for Claude {
         let (request_id, response) = (message["request_id"].text(), &message["response"]);
         let is_own = message["parent_tool_use_id"].is_null();
         let is_api_error = message["is_api_error_message"] == true;
+        if is_own {
+            self.note_state(message, out);
+        }
 
         match (message["type"].text(), &mut self.turn) {
             ("control_response", _) if response["request_id"] == GREETING => self.greeted(response, out),
@@ -179,6 +253,16 @@ impl Machine for Claude {
             ("result", None) => self.unprompted.extend(message["result"].filled().map(String::from)),
             (_, None) => {}
             ("system", _) => self.system(message, out),
+            ("command_lifecycle", Some(turn)) if message["state"] != "queued" => {
+                let is_steering =
+                    turn.steering.take_if(|id| message["command_uuid"] == id.as_str()).is_some();
+                if is_steering && message["state"] == "started" {
+                    turn.is_idle = false;
+                    out.update(Update::Steered);
+                }
+                self.end_turn_if_over(out);
+            }
+            ("conversation_reset", _) => self.transcript.todos.clear(),
             ("stream_event", _) if is_own => {
                 self.note_stored(message, out);
                 self.transcript.stream(&message["event"], out);
@@ -188,6 +272,12 @@ impl Machine for Claude {
                 self.transcript.drop_partial(out);
             }
             ("assistant", _) if is_api_error => {}
+            ("assistant", Some(turn)) if message["local_command_outcome"]["kind"] == "failed" => {
+                turn.error = FAILED_COMMAND.into();
+            }
+            // After compacting, Claude repeats the output of earlier slash commands.
+            ("assistant", Some(turn))
+                if turn.has_compacted && message["message"]["model"] == "<synthetic>" => {}
             ("assistant", _) => {
                 if is_own {
                     self.note_stored(message, out);
@@ -196,7 +286,7 @@ impl Machine for Claude {
             }
             ("user", _) => self.transcript.results(message, out),
             ("result", Some(turn)) => {
-                turn.end = Some(outcome(message, &turn.error));
+                turn.end = Some(outcome(message, &std::mem::take(&mut turn.error)));
                 add_usage(turn.usage.get_or_insert_default(), message);
                 self.note_stored(message, out);
             }
@@ -214,63 +304,23 @@ impl Machine for Claude {
         let line = stderr
             .lines()
             .find(|line| line.contains("No conversation found") || line.contains("--resume"))?;
-        self.stored.is_some().then(|| failure(crate::claude::KIND, Cause::Resume, line))
+        self.stored.is_some().then(|| failure(CLAUDE, Cause::Resume, line))
     }
+}
+
+/// Gives the message's id, without which it could be neither followed nor cancelled while it is queued.
+fn say(Prompt { text, images }: Prompt, out: &mut Outbox) -> String {
+    let image = |image: Image| json!({ "type": "image", "source": { "type": "base64", "media_type": image.media_type, "data": image.data } });
+    // Claude looks for a slash command in the last block.
+    let words = (!text.is_empty()).then(|| json!({ "type": "text", "text": text }));
+    let content: Vec<_> = images.into_iter().map(image).chain(words).collect();
+
+    let id = Uuid::new_v4().to_string();
+    out.send(json!({ "type": "user", "uuid": id, "message": { "role": "user", "content": content } }));
+    id
 }
 
 fn reply(id: &str, verdict: Value, out: &mut Outbox) {
     let response = json!({ "subtype": "success", "request_id": id, "response": verdict });
     out.send(json!({ "type": "control_response", "response": response }));
-}
-
-/// Claude reports API failures as `subtype: "success"`; only `terminal_reason` tells them apart.
-fn outcome(result: &Value, error: &str) -> TurnEnd {
-    let failed = |cause, detail: &str| TurnEnd::Failed(failure(crate::claude::KIND, cause, detail));
-    let (reason, stop) = (result["terminal_reason"].text(), result["stop_reason"].text());
-    let is_success = result["subtype"] == "success" && result["is_error"] != true;
-
-    match reason {
-        "aborted_streaming" | "aborted_tools" => TurnEnd::Interrupted,
-        // A slash command that needs no model gives neither reason.
-        "completed" | "" if is_success => match stop {
-            "end_turn" | "stop_sequence" | "tool_use" | "" => TurnEnd::Completed,
-            _ => failed(Cause::Provider, &format!("the model stopped with `{stop}`")),
-        },
-        "api_error" => {
-            let said = result["result"].text();
-            match (result["api_error"].text(), error, result["api_error_status"].as_u64()) {
-                // Its own words here point to a slash command that only its terminal has.
-                ("no_credential", ..) => failed(Cause::SignedOut, ""),
-                ("usage_limit_reached", ..) | (_, "billing_error", _) => failed(Cause::UsageLimit, said),
-                (_, "authentication_failed", _) => failed(Cause::Auth, said),
-                (.., Some(status)) => failed(cause_of_status(status), said),
-                _ if said.to_lowercase().contains("connect") => failed(Cause::Network, said),
-                _ => failed(Cause::Provider, said),
-            }
-        }
-        _ => {
-            let reason = result["terminal_reason"].filled().unwrap_or(result["subtype"].text());
-            failed(Cause::Provider, &format!("it stopped with `{reason}` {}", result["errors"].prose()))
-        }
-    }
-}
-
-/// `total_cost_usd` runs over the whole conversation, so the turn's share is taken from the table by model.
-fn add_usage(usage: &mut Usage, result: &Value) {
-    let sum = |counts: &Value, names: [&str; 3]| names.map(|name| counts[name].count()).iter().sum::<u64>();
-    let Some(models) = result["model_usage_since_last_result"].as_object() else {
-        let counts = &result["usage"];
-        usage.input_tokens +=
-            sum(counts, ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]);
-        usage.output_tokens += counts["output_tokens"].count();
-        return;
-    };
-    for counts in models.values() {
-        usage.input_tokens +=
-            sum(counts, ["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]);
-        usage.output_tokens += counts["outputTokens"].count();
-        if let Some(cost) = counts["costUSD"].as_f64() {
-            *usage.cost_usd.get_or_insert_default() += cost;
-        }
-    }
 }

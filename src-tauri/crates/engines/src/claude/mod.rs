@@ -1,27 +1,30 @@
 //! Claude Code, by the `stream-json` protocol of `claude -p`.
 
+mod account;
 mod asks;
+mod catalog;
+mod files;
+mod history;
 mod launch;
 pub(crate) mod machine;
+mod outcome;
 mod placeholders;
 mod tools;
 mod transcript;
+mod usage;
 
-use futures_util::FutureExt;
-use futures_util::TryFutureExt;
 use semver::Version;
-use serde_json::Value;
 use troupe_process::Spawn;
+use troupe_protocol::Ability;
 
-use crate::inspect::LIMIT;
-use crate::kind::{Account, Facts};
+use crate::kind::Facts;
 use crate::start::OwnSandbox;
-use crate::{Driver, Kind};
+use crate::{Driver, Kind, Launch};
 pub use launch::prepare;
 pub use placeholders::remove_placeholders;
 
-pub const KIND: Kind = Kind(&FACTS);
-pub const KINDS: &[Kind] = &[KIND];
+pub const CLAUDE: Kind = Kind(&FACTS);
+pub const KINDS: &[Kind] = &[CLAUDE];
 
 static FACTS: Facts = Facts {
     id: "claude",
@@ -32,30 +35,38 @@ static FACTS: Facts = Facts {
     sign_in: "claude auth login",
     diagnose: "claude doctor",
     bypasses: &["dangerously-skip-permissions", "bypassPermissions"],
-    abilities: &[],
+    abilities: &[
+        Ability::Thinking,
+        Ability::Diffs,
+        Ability::ExitCodes,
+        Ability::SubAgents,
+        Ability::Todos,
+        Ability::PlanMode,
+        Ability::Questions,
+        Ability::Models,
+        Ability::Effort,
+        Ability::Commands,
+        Ability::Images,
+        Ability::Steering,
+        Ability::Compaction,
+        Ability::Resume,
+        Ability::Fork,
+        Ability::Tokens,
+        Ability::Cost,
+        Ability::Context,
+        Ability::Limits,
+        Ability::Import,
+        Ability::ReadOnlyUnfenced,
+    ],
     resume: &["--resume"],
-    account: |spawn| {
-        is_signed_out(spawn)
-            .map_ok(|out| if out { Account::SignedOut } else { Account::SignedIn(None) })
-            .boxed()
-    },
-    start: |spawn, launch| {
-        Driver::new(KIND, async move {
-            let sandbox = OwnSandbox::of(&spawn).await;
-            Ok(prepare(spawn, launch, sandbox))
-        })
-    },
-    history: None,
+    account: account::enquire,
+    start,
+    history: Some(history::open),
 };
 
-/// Only a plain "no" counts. Behind a wrapper that lacks this command, the first turn will tell.
-pub async fn is_signed_out(mut spawn: Spawn) -> Result<bool, String> {
-    spawn.args.extend(["auth", "status", "--json"].map(Into::into));
-    let output =
-        spawn.run(LIMIT).await.map_err(|error| format!("Claude Code does not start: {error}."))?.output;
-
-    let mut objects = output.match_indices('{').filter_map(|(start, _)| {
-        serde_json::Deserializer::from_str(&output[start..]).into_iter::<Value>().next()?.ok()
-    });
-    Ok(objects.any(|status| status["loggedIn"] == false))
+fn start(spawn: Spawn, launch: Launch) -> Driver {
+    Driver::new(CLAUDE, async {
+        let own_sandbox = OwnSandbox::of(&spawn).await;
+        Ok(prepare(spawn, launch, own_sandbox))
+    })
 }

@@ -1,26 +1,13 @@
 //! Claude Code's tool calls in Troupe's words.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 use troupe_protocol::{FileChange, Tool, ToolKind};
 
-use crate::diff::change;
+use crate::diff::{ReadFile, change};
 use crate::json::Lenient;
 use crate::machine::running_tool;
-
-const LARGEST_COMPARED_FILE: u64 = 32 << 20;
-
-/// Gives `None` where there is no file. Passed in, so that the state machine does no I/O of its own.
-pub type ReadFile = fn(&Path) -> Option<String>;
-
-pub fn read_from_disk(path: &Path) -> Option<String> {
-    let metadata = fs::metadata(path).ok()?;
-    // Reading a pipe or a device might never end.
-    let comparable = metadata.is_file() && metadata.len() <= LARGEST_COMPARED_FILE;
-    Some(comparable.then(|| fs::read_to_string(path).ok()).flatten().unwrap_or_default())
-}
 
 pub struct Workspace {
     pub workdir: PathBuf,
@@ -38,7 +25,6 @@ impl Workspace {
             "WebFetch" => (ToolKind::Fetch, "url"),
             "WebSearch" => (ToolKind::Fetch, "query"),
             "Agent" | "Task" => (ToolKind::Agent, "description"),
-            "ExitPlanMode" => (ToolKind::Other, "plan"),
             "Skill" => (ToolKind::Other, "skill"),
             "Monitor" => (ToolKind::Other, "command"),
             "SandboxNetworkAccess" => (ToolKind::Fetch, "host"),
@@ -51,22 +37,22 @@ impl Workspace {
         let path = self.workdir.join(path.text());
         let shown = if name == "NotebookEdit" { input.clone() } else { Value::Null };
         let tool = running_tool(ToolKind::Edit, name, path.to_string_lossy(), shown);
-        Tool { changes: vec![self.change(name, path, input)], ..tool }
+        Tool { changes: vec![edited(name, input, (self.read)(&path).as_deref(), path)], ..tool }
     }
+}
 
-    fn change(&self, name: &str, path: PathBuf, input: &Value) -> FileChange {
-        let before = (self.read)(&path);
-        let (old, new) = (input["old_string"].text(), input["new_string"].text());
-        match (name, before.as_deref()) {
-            ("Write", before) => change(path, before, Some(input["content"].text())),
-            ("NotebookEdit", _) => change(path, Some(""), Some(input["new_source"].text())),
-            (_, None) if old.is_empty() => change(path, None, Some(new)),
-            (_, Some(before)) if before.contains(old) => {
-                let times = if input["replace_all"] == true { usize::MAX } else { 1 };
-                change(path, Some(before), Some(&before.replacen(old, new, times)))
-            }
-            // Claude also matches across line endings and kinds of quotes. The passage itself is still exact.
-            _ => change(path, Some(old), Some(new)),
+/// What an editing tool makes of a file. `before` is `None` where there is none, or it is not known.
+pub fn edited(name: &str, input: &Value, before: Option<&str>, path: PathBuf) -> FileChange {
+    let (old, new) = (input["old_string"].text(), input["new_string"].text());
+    match (name, before) {
+        ("Write", before) => change(path, before, Some(input["content"].text())),
+        ("NotebookEdit", _) => change(path, Some(""), Some(input["new_source"].text())),
+        (_, None) if old.is_empty() => change(path, None, Some(new)),
+        (_, Some(before)) if before.contains(old) => {
+            let times = if input["replace_all"] == true { usize::MAX } else { 1 };
+            change(path, Some(before), Some(&before.replacen(old, new, times)))
         }
+        // Claude also matches across line endings and kinds of quotes. The passage itself is still exact.
+        _ => change(path, Some(old), Some(new)),
     }
 }

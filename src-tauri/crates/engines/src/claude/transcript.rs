@@ -8,25 +8,28 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 use troupe_protocol::{ItemBody, Step, Tool, ToolKind, ToolStatus};
 
-use super::tools::Workspace;
+use super::tools::{Workspace, edited};
 use crate::json::Lenient;
 use crate::machine::{Outbox, step, step_status};
 use crate::{Key, Update};
 
-/// Shown as a plan or a question rather than as a tool.
-const UNLISTED: [&str; 6] =
-    ["TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TodoWrite", "AskUserQuestion"];
+pub const COMPACTED: &str = "Claude Code shortened its context.";
+
+/// Shown as a plan, a question or a proposal rather than as a tool.
+const UNLISTED: [&str; 7] =
+    ["TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TodoWrite", "AskUserQuestion", "ExitPlanMode"];
 
 pub struct Transcript {
     pub workspace: Workspace,
     streaming: Option<(Key, ItemBody)>,
     calls: HashMap<Key, Call>,
-    todos: BTreeMap<u64, Step>,
+    pub todos: BTreeMap<u64, Step>,
 }
 
 struct Call {
     parent: Option<Key>,
     tool: Tool,
+    input: Value,
 }
 
 impl Transcript {
@@ -73,7 +76,7 @@ impl Transcript {
                     let tool = self.workspace.describe(block["name"].text(), &block["input"]);
                     self.calls.insert(
                         block["id"].text().into(),
-                        Call { parent: parent.clone(), tool: tool.clone() },
+                        Call { parent: parent.clone(), tool: tool.clone(), input: block["input"].clone() },
                     );
                     if is_listed(&tool) {
                         out.open_tool(block["id"].text(), parent.clone(), tool);
@@ -100,6 +103,16 @@ impl Transcript {
         Some(id.into())
     }
 
+    /// The command that runs, if no other tool that could use the network does.
+    pub fn only_command(&self) -> Option<(&Key, &Tool)> {
+        let mut running = self
+            .calls
+            .iter()
+            .filter(|(_, call)| matches!(call.tool.kind, ToolKind::Command | ToolKind::Other));
+        let (item, call) = running.next().filter(|(_, call)| call.tool.kind == ToolKind::Command)?;
+        running.next().is_none().then_some((item, &call.tool))
+    }
+
     pub fn mark_denied(&mut self, id: &str) {
         if let Some(call) = self.calls.get_mut(id) {
             call.tool.status = ToolStatus::Denied;
@@ -114,7 +127,7 @@ impl Transcript {
         }
         for block in message["message"]["content"].list() {
             let id = block["tool_use_id"].text();
-            let Some(Call { parent, mut tool }) = self.calls.remove(id) else { continue };
+            let Some(Call { parent, mut tool, input }) = self.calls.remove(id) else { continue };
             let (failed, mut output) = (block["is_error"] == true, block["content"].prose());
 
             if !is_listed(&tool) {
@@ -134,6 +147,10 @@ impl Transcript {
                 _ if message["tool_result_meta"].list().iter().any(is_rejection) => ToolStatus::Denied,
                 _ => ToolStatus::Failed,
             };
+            // The file may have been read too late, or not at all.
+            if let Some(before) = details["originalFile"].filled().filter(|_| tool.kind == ToolKind::Edit) {
+                tool.changes = vec![edited(&tool.name, &input, Some(before), tool.subject.clone().into())];
+            }
             if tool.kind == ToolKind::Command {
                 (tool.exit_code, output) = command_outcome(tool.status, output, details);
             }

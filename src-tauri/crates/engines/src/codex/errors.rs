@@ -3,6 +3,7 @@
 use serde_json::Value;
 use troupe_protocol::{Cause, Failure};
 
+use super::CODEX;
 use crate::failure::{cause_of_status, failure};
 use crate::json::Lenient;
 
@@ -21,7 +22,7 @@ pub fn turn_failure(error: &Value) -> Failure {
         _ if said.starts_with("stream disconnected") => Cause::Network,
         _ => Cause::Provider,
     };
-    failure(crate::codex::KIND, cause, said)
+    failure(CODEX, cause, said)
 }
 
 pub fn retry_notice(error: &Value) -> String {

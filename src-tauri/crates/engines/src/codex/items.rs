@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use troupe_protocol::{ChangeKind, FileChange, Tool, ToolKind, ToolStatus};
 
+use super::reading;
 use crate::diff::change;
 use crate::json::Lenient;
 use crate::machine::running_tool;
@@ -26,9 +27,7 @@ pub fn tool(item: &Value, workdir: &Path) -> Option<Tool> {
             let name = format!("mcp__{}__{}", item["server"].text(), item["tool"].text());
             running_tool(ToolKind::Other, &name, "", item["arguments"].clone())
         }
-        "dynamicToolCall" => {
-            running_tool(ToolKind::Other, item["tool"].text(), "", item["arguments"].clone())
-        }
+        "dynamicToolCall" => reading::describe(item["tool"].text(), &item["arguments"]),
         "collabAgentToolCall" => {
             running_tool(ToolKind::Other, item["tool"].text(), item["prompt"].text(), Value::Null)
         }
@@ -50,7 +49,12 @@ pub fn finished(tool: Tool, item: &Value) -> (Tool, Option<String>) {
         _ => ToolStatus::Failed,
     };
     let exit_code = item["exitCode"].as_i64().and_then(|code| code.try_into().ok());
-    let outputs = [&item["aggregatedOutput"], &item["result"]["content"], &item["error"]["message"]];
+    let outputs = [
+        &item["aggregatedOutput"],
+        &item["result"]["content"],
+        &item["contentItems"],
+        &item["error"]["message"],
+    ];
     let output = outputs.into_iter().find(|output| !output.is_null()).map(Lenient::prose);
     (Tool { status, exit_code, ..tool }, output)
 }

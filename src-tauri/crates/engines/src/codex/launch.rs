@@ -1,13 +1,14 @@
 //! The settings of Codex's thread and turns. They are given by request, and never written to its files.
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 use troupe_process::Spawn;
-use troupe_protocol::{Access, Approval};
+use troupe_protocol::{Access, Approval, PLAN_MODE};
 
 use super::machine::Codex;
+use super::reading;
+use super::setup::Setup;
 use crate::Launch;
+use crate::json::Lenient;
 use crate::machine::Prepared;
 use crate::start::OwnSandbox;
 
@@ -25,7 +26,7 @@ pub fn serving(mut spawn: Spawn) -> Spawn {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Confinement {
-    /// No shell, hooks or MCP servers, and patches are refused.
+    /// No shell, hooks or MCP servers, and patches are refused. Files are read through [`reading`].
     Sealed,
     /// Commands run unasked in a sandbox that cannot write, and cannot ask to leave it.
     Reading,
@@ -45,10 +46,24 @@ impl Confinement {
             (Access::Write, _, Approval::Ask | Approval::All) => Self::Asking,
         }
     }
+
+    pub fn may_write(self) -> bool {
+        matches!(self, Self::Workspace | Self::Asking)
+    }
 }
 
-/// `user_config` is Codex's effective configuration, which only a sealed thread needs.
-pub fn thread(launch: &Launch, confinement: Confinement, codex_home: &Path, user_config: &Value) -> Value {
+pub fn is_planning(launch: &Launch) -> bool {
+    launch.tuning.mode.as_deref() == Some(PLAN_MODE)
+}
+
+pub fn thread(Setup { launch, confinement, codex_home, config: user_config, .. }: &Setup) -> Value {
+    let confinement = *confinement;
+    // The role's prompt would replace the user's own instructions.
+    let instructions =
+        launch.instructions.as_ref().map(|role| match user_config["developer_instructions"].filled() {
+            Some(own) => format!("{own}\n\n{role}"),
+            None => role.clone(),
+        });
     let mut config = json!({
         "tools.update_plan.enabled": true,
         "features.default_mode_request_user_input": true,
@@ -57,7 +72,7 @@ pub fn thread(launch: &Launch, confinement: Confinement, codex_home: &Path, user
     let mut params = json!({
         "cwd": launch.workdir.to_string_lossy(),
         "model": launch.tuning.model,
-        "developerInstructions": launch.instructions,
+        "developerInstructions": instructions,
         "approvalsReviewer": "user",
         "approvalPolicy": match confinement {
             Confinement::Sealed | Confinement::Reading => "never",
@@ -84,17 +99,25 @@ pub fn thread(launch: &Launch, confinement: Confinement, codex_home: &Path, user
         let servers = user_config["mcp_servers"].as_object().into_iter().flat_map(Map::keys);
         config["mcp_servers"] = servers.map(|name| (name, json!({ "enabled": false }))).collect();
         config["notify"] = json!([]);
+        // A sub-agent does not get the reading tools, and so could see nothing.
+        config["agents.enabled"] = false.into();
+        if launch.resume.is_none() {
+            params["dynamicTools"] = reading::declarations();
+        }
     }
 
     if let Some(id) = &launch.resume {
         params["threadId"] = id.as_str().into();
         params["excludeTurns"] = true.into();
+        // Unless something is named, Codex goes back to the model and the effort that the thread last had.
+        params["modelProvider"] = user_config["model_provider"].filled().unwrap_or("openai").into();
     }
     params["config"] = config;
     params
 }
 
-pub fn turn(launch: &Launch, confinement: Confinement, thread: &str, prompt: &str) -> Value {
+pub fn turn(setup: &Setup, input: Value) -> Value {
+    let Setup { launch, confinement, config, opened, .. } = setup;
     let sandbox = match confinement {
         Confinement::Sealed | Confinement::Reading => Value::Null,
         Confinement::Workspace => json!({ "type": "workspaceWrite" }),
@@ -105,15 +128,25 @@ pub fn turn(launch: &Launch, confinement: Confinement, thread: &str, prompt: &st
         // An allowed command runs in this sandbox, so it must be able to do the usual things there.
         Confinement::Asking => json!({ "type": "workspaceWrite", "networkAccess": true }),
     };
-    json!({
-        "threadId": thread,
-        "input": input(prompt),
-        "effort": launch.tuning.effort,
+
+    // The mode outlasts a resume, so it is always named. Its settings outrank the turn's own.
+    let (mode, own_effort) = match is_planning(launch) {
+        true => ("plan", config["plan_mode_reasoning_effort"].filled()),
+        false => ("default", None),
+    };
+    let effort = launch.tuning.effort.as_deref().or(own_effort).or(opened["reasoningEffort"].filled());
+    let settings = json!({ "model": opened["model"], "reasoning_effort": effort });
+
+    let mut params = json!({
+        "threadId": setup.thread(),
+        "input": input,
         "summary": "auto",
         "sandboxPolicy": sandbox,
-    })
-}
-
-pub fn input(text: &str) -> Value {
-    json!([{ "type": "text", "text": text }])
+        "collaborationMode": { "mode": mode, "settings": settings },
+    });
+    // A resumed thread ignores new instructions. Codex adds this to it only when it has changed.
+    if let (Some(_), Some(role)) = (&launch.resume, &launch.instructions) {
+        params["additionalContext"] = json!({ "role": { "kind": "application", "value": role } });
+    }
+    params
 }

@@ -2,25 +2,31 @@
 
 mod account;
 mod asks;
+mod catalog;
+mod client;
 mod errors;
+mod history;
 mod items;
 mod launch;
 mod machine;
+mod reading;
 mod rpc;
+mod setup;
 mod transcript;
+mod turn;
+mod usage;
 
-use futures_util::FutureExt;
-use futures_util::TryFutureExt;
 use semver::Version;
+use troupe_process::Spawn;
+use troupe_protocol::Ability;
 
-use crate::kind::{Account, Facts};
+use crate::kind::Facts;
 use crate::start::OwnSandbox;
-use crate::{Driver, Kind};
-pub use account::is_signed_out;
+use crate::{Driver, Kind, Launch};
 pub use launch::prepare;
 
-pub const KIND: Kind = Kind(&FACTS);
-pub const KINDS: &[Kind] = &[KIND];
+pub const CODEX: Kind = Kind(&FACTS);
+pub const KINDS: &[Kind] = &[CODEX];
 
 static FACTS: Facts = Facts {
     id: "codex",
@@ -31,18 +37,38 @@ static FACTS: Facts = Facts {
     sign_in: "codex login",
     diagnose: "codex doctor",
     bypasses: &["dangerously-bypass", "--yolo"],
-    abilities: &[],
+    abilities: &[
+        Ability::Thinking,
+        Ability::Diffs,
+        Ability::LiveOutput,
+        Ability::ExitCodes,
+        Ability::SubAgents,
+        Ability::Todos,
+        Ability::PlanMode,
+        Ability::Questions,
+        Ability::Models,
+        Ability::Effort,
+        Ability::Commands,
+        Ability::Images,
+        Ability::Steering,
+        Ability::Compaction,
+        Ability::Resume,
+        Ability::Fork,
+        Ability::Tokens,
+        Ability::Context,
+        Ability::Limits,
+        Ability::Import,
+        Ability::ReadOnlyUnfenced,
+    ],
     resume: &["resume"],
-    account: |spawn| {
-        is_signed_out(spawn)
-            .map_ok(|out| if out { Account::SignedOut } else { Account::SignedIn(None) })
-            .boxed()
-    },
-    start: |spawn, launch| {
-        Driver::new(KIND, async move {
-            let sandbox = OwnSandbox::of(&spawn).await;
-            Ok(prepare(spawn, launch, sandbox))
-        })
-    },
-    history: None,
+    account: account::enquire,
+    start,
+    history: Some(history::open),
 };
+
+fn start(spawn: Spawn, launch: Launch) -> Driver {
+    Driver::new(CODEX, async {
+        let own_sandbox = OwnSandbox::of(&spawn).await;
+        Ok(prepare(spawn, launch, own_sandbox))
+    })
+}

@@ -19,34 +19,20 @@ pub struct Rpc {
 pub enum Incoming<'a> {
     Request { id: &'a Value, method: &'a str, params: &'a Value },
     Notification { method: &'a str, params: &'a Value },
-    Reply { method: &'static str, result: Result<&'a Value, &'a str> },
+    Reply { id: u64, method: &'static str, result: Result<&'a Value, &'a str> },
 }
 
 impl Rpc {
-    pub fn call(&mut self, method: &'static str, params: Value, out: &mut Outbox) {
+    /// Gives the id that its reply will have.
+    pub fn call(&mut self, method: &'static str, params: Value, out: &mut Outbox) -> u64 {
         self.last_id += 1;
         self.waiting.insert(self.last_id, method);
         out.send(json!({ "id": self.last_id, "method": method, "params": params }));
+        self.last_id
     }
 
     pub fn is_waiting_for(&self, method: &str) -> bool {
         self.waiting.values().any(|waiting| *waiting == method)
-    }
-
-    pub fn initialize(&mut self, out: &mut Outbox) {
-        let client = json!({ "name": "troupe", "title": "Troupe", "version": troupe_protocol::VERSION });
-        // Ending a turn's commands is part of the experimental API.
-        self.call(
-            INITIALIZE,
-            json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } }),
-            out,
-        );
-    }
-
-    /// Follows the reply to `initialize`.
-    pub fn read_account(&mut self, out: &mut Outbox) {
-        out.send(json!({ "method": "initialized" }));
-        self.call(READ_ACCOUNT, json!({}), out);
     }
 
     pub fn classify<'a>(&mut self, message: &'a Value) -> Option<Incoming<'a>> {
@@ -54,10 +40,22 @@ impl Rpc {
         Some(match (message["method"].as_str(), message.get("id")) {
             (Some(method), Some(id)) => Incoming::Request { id, method, params },
             (Some(method), None) => Incoming::Notification { method, params },
-            (None, id) => Incoming::Reply {
-                method: self.waiting.remove(&id?.as_u64()?)?,
-                result: message.get("result").ok_or(message["error"]["message"].text()),
-            },
+            (None, id) => {
+                let (id, result) =
+                    (id?.as_u64()?, message.get("result").ok_or(message["error"]["message"].text()));
+                Incoming::Reply { id, method: self.waiting.remove(&id)?, result }
+            }
         })
     }
+}
+
+/// The parameters of [`INITIALIZE`]. Plan mode and ending a turn's commands are part of the experimental API.
+pub fn greeting() -> Value {
+    let client = json!({ "name": "troupe", "title": "Troupe", "version": troupe_protocol::VERSION });
+    json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } })
+}
+
+/// Follows the reply to [`INITIALIZE`].
+pub fn initialized() -> Value {
+    json!({ "method": "initialized" })
 }

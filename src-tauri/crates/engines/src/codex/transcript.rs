@@ -45,6 +45,15 @@ impl Transcript {
         out.updates.extend(partial.map(|(item, _)| Update::Drop { item }));
     }
 
+    pub fn close_partial(&mut self, thread: &str, out: &mut Outbox) {
+        let partial = self.streaming.extract_if(.., |_, owner| owner == thread);
+        out.updates.extend(partial.map(|(item, _)| Update::Close { item, body: None, text: None }));
+    }
+
+    pub fn take_back(&mut self, id: &str, out: &mut Outbox) {
+        out.updates.extend(self.streaming.remove_entry(id).map(|(item, _)| Update::Drop { item }));
+    }
+
     pub fn receive(&mut self, method: &str, params: &Value, out: &mut Outbox) {
         let (thread, item, id) = (params["threadId"].text(), &params["item"], params["itemId"].text());
         match method {
@@ -98,7 +107,7 @@ impl Transcript {
         out.update(Update::Delta { item, text: params["delta"].text().into() });
     }
 
-    fn started(&mut self, thread: &str, item: &Value, out: &mut Outbox) {
+    pub fn started(&mut self, thread: &str, item: &Value, out: &mut Outbox) {
         if let Some(tool) = items::tool(item, &self.workdir) {
             self.tools.insert(item["id"].text().into(), tool.clone());
             out.open_tool(item["id"].text(), self.parent(thread), tool);
@@ -109,7 +118,7 @@ impl Transcript {
         }
     }
 
-    fn completed(&mut self, thread: &str, item: &Value, out: &mut Outbox) {
+    pub fn completed(&mut self, thread: &str, item: &Value, out: &mut Outbox) {
         let id = item["id"].text();
         let (body, text) = match item["type"].text() {
             "agentMessage" | "plan" => (ItemBody::Text, item["text"].text().to_owned()),

@@ -1,14 +1,15 @@
 use serde_json::{Value, json};
 use troupe_process::Fence;
-use troupe_protocol::{Access, Approval, Cause, ItemBody, Notice};
+use troupe_protocol::{Access, Approval, Ask, Cause, ItemBody, Limit, Notice};
 
 use super::{Bench, cause, launch, permission, prepare};
+use crate::claude::CLAUDE;
 use crate::json::Lenient;
 use crate::start::OwnSandbox;
-use crate::{Kind, Update, remove_placeholders};
+use crate::{TurnEnd, Update, remove_placeholders};
 
 fn bench() -> Bench {
-    Bench::asking(crate::claude::KIND).prompted(crate::claude::KIND)
+    Bench::asking(CLAUDE).prompted(CLAUDE)
 }
 
 fn request(request: Value) -> Value {
@@ -26,7 +27,7 @@ fn finish(bench: &mut Bench, mut result: Value) -> Vec<Update> {
 }
 
 fn arguments(access: Access, approval: Approval, fence: Option<Fence>) -> String {
-    let (spawn, _) = prepare(crate::claude::KIND, launch(access, approval, fence), OwnSandbox::Unavailable);
+    let (spawn, _) = prepare(CLAUDE, launch(access, approval, fence), OwnSandbox::Unavailable);
     spawn.args.join(" ".as_ref()).into_string().unwrap()
 }
 
@@ -80,9 +81,62 @@ fn only_an_ask_for_more_than_the_command_has_a_reason() {
 }
 
 #[test]
-fn leaving_plan_mode_is_a_permission_that_shows_the_plan() {
-    let updates = bench().feed(can_use("ExitPlanMode", json!({ "plan": "1. Do it" })));
-    assert_eq!(permission(&updates).0.subject, "1. Do it");
+fn a_network_ask_names_the_command_only_if_one_runs_alone() {
+    let mut bench = bench();
+    for (id, subject) in [("a", "npm install"), ("b", "example.org")] {
+        let call =
+            json!({ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": "npm install" } });
+        bench.feed(json!({ "type": "assistant", "message": { "content": [call] } }));
+        let updates = bench.feed(can_use("SandboxNetworkAccess", json!({ "host": "example.org" })));
+        assert_eq!(permission(&updates).0.subject, subject);
+    }
+}
+
+#[test]
+fn an_allowed_plan_goes_on_in_the_mode_that_asks() {
+    let mut bench = bench();
+    let updates = bench.feed(can_use("ExitPlanMode", json!({ "plan": "1. Do it" })));
+    assert!(
+        matches!(&updates[..], [Update::Ask { content: Ask::Proposal { text }, .. }] if text == "1. Do it")
+    );
+
+    bench.feed(json!({ "host": "answer", "answer": { "type": "allow" } }));
+    assert_eq!(bench.last_sent()["response"]["response"]["updatedPermissions"][0]["mode"], "default");
+}
+
+#[test]
+fn steering_that_crosses_the_idle_state_keeps_the_turn_open() {
+    let mut bench = bench();
+    bench.feed(json!({ "host": "steer" }));
+    let started =
+        json!({ "type": "command_lifecycle", "command_uuid": bench.last_sent()["uuid"], "state": "started" });
+
+    assert_eq!(finish(&mut bench, json!({ "subtype": "success" })), []);
+    assert_eq!(bench.feed(started), [Update::Steered]);
+    let updates = finish(&mut bench, json!({ "subtype": "success" }));
+    assert!(matches!(updates[..], [Update::TurnEnded { end: TurnEnd::Completed, .. }]));
+}
+
+#[test]
+fn a_refusal_without_figures_shows_its_window_as_spent() {
+    let info = json!({ "status": "rejected", "resetsAt": 7, "rateLimitType": "five_hour" });
+    let spent = Limit {
+        name: "five_hour".into(),
+        window_minutes: Some(300),
+        used_percent: 100.0,
+        resets_at: Some(7000),
+    };
+    let updates = bench().feed(json!({ "type": "rate_limit_event", "rate_limit_info": info }));
+    assert_eq!(updates, [Update::Limits(vec![spent])]);
+}
+
+#[test]
+fn a_reloaded_skill_joins_the_catalog() {
+    let commands = json!([{ "name": "model", "builtin": true }, { "name": "greet" }]);
+    let updates =
+        bench().feed(json!({ "type": "system", "subtype": "commands_changed", "commands": commands }));
+    let [Update::Catalog(catalog)] = &updates[..] else { panic!("{updates:?}") };
+    assert_eq!(catalog.commands.iter().map(|command| &command.id).collect::<Vec<_>>(), ["greet"]);
 }
 
 #[test]

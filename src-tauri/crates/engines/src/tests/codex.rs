@@ -3,12 +3,13 @@ use troupe_process::Fence;
 use troupe_protocol::{Access, Approval, Cause};
 
 use super::{Bench, cause, launch, permission, prepare};
+use crate::codex::CODEX;
 use crate::machine::Outbox;
 use crate::start::OwnSandbox;
-use crate::{Kind, Launch, Update};
+use crate::{Launch, Update};
 
 fn prompted(access: Access, approval: Approval, fence: Option<Fence>) -> Bench {
-    Bench::new(crate::codex::KIND, launch(access, approval, fence)).prompted(crate::codex::KIND)
+    Bench::new(CODEX, launch(access, approval, fence)).prompted(CODEX)
 }
 
 fn bench() -> Bench {
@@ -17,7 +18,7 @@ fn bench() -> Bench {
 
 /// Up to the reply about the account.
 fn greeted(launch: Launch, account: Value) -> (Bench, Vec<Update>) {
-    let mut bench = Bench::new(crate::codex::KIND, launch);
+    let mut bench = Bench::new(CODEX, launch);
     bench.feed(json!({ "replyTo": "initialize", "result": {} }));
     let updates = bench.feed(json!({ "replyTo": "account/read", "result": account }));
     (bench, updates)
@@ -63,8 +64,7 @@ fn only_a_provider_that_needs_a_login_can_be_signed_out() {
 fn a_broken_configuration_is_named() {
     let warning =
         json!({ "summary": "Invalid configuration; using defaults.", "details": "config.toml:1:8" });
-    let updates =
-        Bench::asking(crate::codex::KIND).feed(json!({ "method": "configWarning", "params": warning }));
+    let updates = Bench::asking(CODEX).feed(json!({ "method": "configWarning", "params": warning }));
     assert!(matches!(&updates[..], [Update::Exited(failure)] if failure.message.contains("config.toml:1:8")));
 }
 
@@ -72,6 +72,7 @@ fn a_broken_configuration_is_named() {
 fn a_lost_thread_is_a_failed_resume() {
     let (mut bench, _) =
         greeted(Launch { resume: Some("t".into()), ..launch(Access::Write, Approval::Ask, None) }, json!({}));
+    bench.feed(json!({ "replyTo": "config/read", "result": {} }));
     let refusal =
         json!({ "replyTo": "thread/resume", "error": { "message": "no rollout found for thread id t" } });
     assert_eq!(cause(&bench.feed(refusal)), Cause::Resume);
@@ -83,6 +84,45 @@ fn a_stop_before_the_turn_has_an_id_is_sent_once_it_has() {
     bench.feed(json!({ "host": "interrupt" }));
     on_turn(&mut bench, "turn/started", json!({ "id": "late" }));
     assert_eq!(bench.request("turn/interrupt")["params"]["turnId"], "late");
+}
+
+#[test]
+fn steering_before_the_turn_has_an_id_is_sent_once_it_has() {
+    let mut bench = bench();
+    bench.feed(json!({ "host": "steer" }));
+    on_turn(&mut bench, "turn/started", json!({ "id": "late" }));
+    assert_eq!(bench.request("turn/steer")["params"]["expectedTurnId"], "late");
+}
+
+#[test]
+fn a_request_with_the_id_of_our_call_is_not_its_reply() {
+    let mut bench = bench();
+    let id = bench.request("turn/start")["id"].clone();
+    let request =
+        json!({ "id": id, "method": "item/commandExecution/requestApproval", "params": { "command": "ls" } });
+    assert_eq!(permission(&bench.feed(request)).0.subject, "ls");
+    assert_eq!(cause(&bench.feed(json!({ "id": id, "error": { "message": "no" } }))), Cause::Provider);
+}
+
+#[test]
+fn windows_that_a_response_did_not_mention_are_not_reported() {
+    let limits = json!({ "rateLimits": { "limitId": "codex", "primary": null, "secondary": null } });
+    assert_eq!(bench().feed(json!({ "method": "account/rateLimits/updated", "params": limits })), []);
+}
+
+#[test]
+fn a_configured_model_that_codex_does_not_list_is_the_default() {
+    let (mut bench, _) = greeted(launch(Access::Write, Approval::Ask, None), json!({}));
+    bench.feed(json!({ "replyTo": "config/read", "result": { "config": { "model": "local" } } }));
+    bench.feed(json!({ "replyTo": "thread/start", "result": { "thread": { "id": "t" } } }));
+    bench.feed(json!({ "replyTo": "skills/list", "error": {} }));
+    let updates = bench.feed(
+        json!({ "replyTo": "model/list", "result": { "data": [{ "model": "gpt", "isDefault": true }] } }),
+    );
+
+    let [Update::Catalog(catalog)] = &updates[..] else { panic!("{updates:?}") };
+    let models: Vec<_> = catalog.models.iter().map(|model| (model.id.as_str(), model.is_default)).collect();
+    assert_eq!(models, [("local", true), ("gpt", false)]);
 }
 
 #[test]
@@ -144,11 +184,11 @@ fn a_thread_starts_read_only_so_that_the_project_is_not_marked_trusted() {
 #[test]
 fn where_sandboxes_do_not_nest_everything_asks() {
     let launch = launch(Access::Write, Approval::Edits, Some(Fence::default()));
-    let (_, machine) = prepare(crate::codex::KIND, launch, OwnSandbox::Unavailable);
+    let (_, machine) = prepare(CODEX, launch, OwnSandbox::Unavailable);
     let mut bench = Bench { machine, out: Outbox::default(), last_ask: String::new() };
     bench.machine.greet(&mut bench.out);
 
-    let bench = bench.prompted(crate::codex::KIND);
+    let bench = bench.prompted(CODEX);
     assert_eq!(bench.request("thread/start")["params"]["approvalPolicy"], "untrusted");
     assert_eq!(bench.request("turn/start")["params"]["sandboxPolicy"]["type"], "externalSandbox");
 }

@@ -13,6 +13,7 @@ use serde_json::Value;
 use troupe_process::Fence;
 use troupe_protocol::{Access, Approval, Ask, Cause, Tool};
 
+use crate::claude::CLAUDE;
 use crate::claude::machine::Claude;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox, Prepared};
@@ -26,25 +27,13 @@ struct Bench {
 }
 
 fn launch(access: Access, approval: Approval, fence: Option<Fence>) -> Launch {
-    Launch {
-        workdir: "/repo".into(),
-        resume: None,
-        instructions: None,
-        fork: false,
-        tuning: Default::default(),
-        access,
-        approval,
-        fence,
-        environment: Vec::new(),
-    }
+    Launch { access, approval, fence, ..Launch::reading("/repo".into()) }
 }
 
 fn prepare(kind: Kind, launch: Launch, own_sandbox: OwnSandbox) -> Prepared {
     let spawn = Settings::default().spawn("engine".into(), "/repo".into(), &Default::default());
-    match kind {
-        crate::claude::KIND => crate::claude::prepare(spawn, launch, own_sandbox),
-        crate::codex::KIND => crate::codex::prepare(spawn, launch, own_sandbox),
-    }
+    let prepare = if kind == CLAUDE { crate::claude::prepare } else { crate::codex::prepare };
+    prepare(spawn, launch, own_sandbox)
 }
 
 fn recording(kind: Kind, name: &str) -> Vec<Value> {
@@ -54,11 +43,11 @@ fn recording(kind: Kind, name: &str) -> Vec<Value> {
 
 impl Bench {
     fn new(kind: Kind, launch: Launch) -> Self {
-        let machine: Box<dyn Machine> = match kind {
-            crate::claude::KIND => {
+        let machine: Box<dyn Machine> = match kind == CLAUDE {
+            true => {
                 Box::new(Claude::new(launch, |path| path.ends_with("a.txt").then(|| "one\ntwo\n".into())))
             }
-            crate::codex::KIND => prepare(kind, launch, OwnSandbox::Available).1,
+            false => prepare(kind, launch, OwnSandbox::Available).1,
         };
         let mut bench = Self { machine, out: Outbox::default(), last_ask: String::new() };
         bench.machine.greet(&mut bench.out);
@@ -87,6 +76,7 @@ impl Bench {
         }
         match line["host"].text() {
             "prompt" => self.machine.prompt("Go.".into(), &mut self.out),
+            "steer" => self.machine.steer("Turn.".into(), &mut self.out),
             "interrupt" => self.machine.interrupt(&mut self.out),
             "answer" => {
                 let answer = serde_json::from_value(line["answer"].take()).unwrap();

@@ -6,13 +6,15 @@ use serde_json::json;
 use troupe_protocol::{Ask, ItemBody, Tool};
 
 use super::{Bench, recording};
+use crate::claude::CLAUDE;
+use crate::codex::CODEX;
 use crate::{Kind, Update};
 
 macro_rules! scenarios {
     ($($promise:ident: $name:literal,)*) => {$(
         #[test]
         fn $promise() {
-            for kind in Kind::ALL {
+            for kind in [CLAUDE, CODEX] {
                 insta::assert_snapshot!(format!("{}-{}", kind.id(), $name), replay(kind, $name));
             }
         }
@@ -39,7 +41,7 @@ fn unknown_and_misshapen_messages_change_nothing() {
         json!({ "type": "novel", "method": "novel" }),
         json!({ "id": 999, "result": 1 }),
     ];
-    for kind in Kind::ALL {
+    for kind in [CLAUDE, CODEX] {
         let (mut plain, mut disturbed) = (Bench::asking(kind), Bench::asking(kind));
         for line in recording(kind, "command") {
             for stray in &strays {
@@ -89,6 +91,7 @@ fn describe(update: Update) -> String {
         Update::Ask { item, content: Ask::Permission { tool, reason }, .. } => {
             format!("ask for {item:?}: {} because {reason:?}", describe_tool(tool))
         }
+        Update::Catalog(_) => "Catalog".into(),
         other => format!("{other:?}"),
     }
 }
