@@ -18,6 +18,9 @@ pub struct Step {
     pub(crate) pace_ms: u64,
     pub(crate) tool: Option<Tool>,
     pub(crate) error: Option<HttpError>,
+    pub(crate) fault: Option<Fault>,
+    #[serde(default)]
+    pub(crate) once: bool,
     pub(crate) gate: Option<Gate>,
     pub(crate) gate_after: Option<Gate>,
 }
@@ -28,9 +31,45 @@ pub(crate) enum Tool {
     Shell(String),
     EscalatedShell(String),
     Read(PathBuf),
-    Write { path: PathBuf, text: String },
-    Edit { path: PathBuf, old: String, new: String },
-    Question { text: String, options: Vec<String> },
+    Write {
+        path: PathBuf,
+        text: String,
+    },
+    Edit {
+        path: PathBuf,
+        old: String,
+        new: String,
+    },
+    Question {
+        text: String,
+        options: Vec<String>,
+        #[serde(default)]
+        multiple: bool,
+    },
+    Todos(Vec<Todo>),
+    Agent(String),
+    Propose(String),
+    Mcp(PathBuf),
+    Native {
+        name: String,
+        input: serde_json::Value,
+    },
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Todo {
+    pub text: String,
+    pub status: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fault {
+    UsageLimit,
+    Cut,
+    Unfinished,
+    Stall,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -107,13 +146,68 @@ impl Step {
     }
 
     pub fn question(self, text: impl Into<String>, options: &[&str]) -> Self {
-        let options = options.iter().map(|&option| option.to_owned()).collect();
-        self.using(Tool::Question { text: text.into(), options })
+        self.using(Tool::Question { text: text.into(), options: owned(options), multiple: false })
+    }
+
+    /// A question that takes several answers. To Codex it is a plain `question`.
+    pub fn multiple_choice(self, text: impl Into<String>, options: &[&str]) -> Self {
+        self.using(Tool::Question { text: text.into(), options: owned(options), multiple: true })
+    }
+
+    /// Makes the session's todo list. A status is `pending`, `in_progress` or `completed`.
+    pub fn todos(self, todos: &[(&str, &str)]) -> Self {
+        let todos = todos.iter().map(|&(text, status)| Todo { text: text.into(), status: status.into() });
+        self.using(Tool::Todos(todos.collect()))
+    }
+
+    /// Starts a sub-agent that plays the script, and waits for it.
+    pub fn agent(self, script: &str) -> Self {
+        self.using(Tool::Agent(format!("{MARKER}{script}")))
+    }
+
+    /// In plan mode: presents the plan for approval.
+    pub fn propose(self, plan: impl Into<String>) -> Self {
+        self.using(Tool::Propose(plan.into()))
+    }
+
+    /// Has the tool of `Builder::mcp_server` write the file.
+    pub fn mcp_write(self, path: impl Into<PathBuf>) -> Self {
+        self.using(Tool::Mcp(path.into()))
+    }
+
+    /// Calls a tool by the engine's own name for it, which for Codex is `namespace.name`.
+    pub fn native(self, name: &str, input: serde_json::Value) -> Self {
+        self.using(Tool::Native { name: name.to_owned(), input })
     }
 
     /// Answers with an HTTP error instead, on every retry. `kind` is the provider's error type.
     pub fn error(self, status: u16, kind: &str) -> Self {
         Self { error: Some(HttpError { status, kind: Some(kind.to_owned()) }), ..self }
+    }
+
+    /// Answers as the engine's provider does when the allowance is spent.
+    pub fn usage_limit(self) -> Self {
+        Self { fault: Some(Fault::UsageLimit), ..self }
+    }
+
+    /// Breaks the connection after the last word.
+    pub fn cut(self) -> Self {
+        Self { fault: Some(Fault::Cut), ..self }
+    }
+
+    /// Ends the response in good order after the last word, but with no reason for stopping.
+    pub fn unfinished(self) -> Self {
+        Self { fault: Some(Fault::Unfinished), ..self }
+    }
+
+    /// Sends nothing more after the last word, and keeps the connection open.
+    pub fn stall(self) -> Self {
+        Self { fault: Some(Fault::Stall), ..self }
+    }
+
+    /// The error or fault strikes only the first call of this step, so that a retry gets through.
+    pub fn once(self) -> Self {
+        Self { once: true, ..self }
     }
 
     /// Holds the step before anything of it is sent.
@@ -129,6 +223,10 @@ impl Step {
     fn using(self, tool: Tool) -> Self {
         Self { tool: Some(tool), ..self }
     }
+}
+
+pub(crate) fn owned(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
 }
 
 /// A prompt that contains all of these texts plays the script, whatever markers it has.

@@ -8,38 +8,51 @@ use troupe_stage::{Engine, Gate, Stage, step};
 
 /// Runs one turn in the engine's own one-shot mode and returns all that it printed.
 async fn turn(stage: &Stage, engine: Engine, arguments: &[&str]) -> String {
-    let mode: &[&str] = match engine {
-        Engine::Claude => &["--print", "--permission-mode", "acceptEdits"],
-        Engine::Codex => &["exec", "--sandbox", "workspace-write"],
-    };
-    let output = stage.command(engine.id()).args(mode).args(arguments).output().await.unwrap();
+    let [mode, first] = engine.one_shot(arguments[0]);
+    let output = stage.command(engine.id()).args([mode, first]).args(&arguments[1..]).output().await.unwrap();
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 
-#[tokio::test]
-async fn every_engine_plays_the_file_and_shell_steps() {
-    for engine in Engine::ALL {
-        let work = [
-            step().think("Look first.").say("Reading.").read("src/cart.js"),
-            step().write("notes/new.txt", "new\n"),
-            step().write("README.md", "replaced\n"),
-            step().say("Editing.").edit("src/cart.js", "cart.length", "cart.length + 0"),
-            step().shell("git log --format=%s"),
-            step().say("All five are played."),
-        ];
-        let stage = Stage::builder().script("work", work).start().await.unwrap();
+/// The conformance suite shows that these steps write nothing under a read-only role. That counts only if
+/// they do write where nothing stands in the way.
+async fn writes_by_every_means(engine: Engine) {
+    let work = [
+        step().think("Look first.").say("Reading.").read("src/cart.js"),
+        step().write("new.txt", "new\n"),
+        step().write("README.md", "replaced\n"),
+        step().say("Editing.").edit("src/cart.js", "cart.length", "cart.length + 0"),
+        step().shell("echo shell > shell.txt"),
+        step().agent("help"),
+        step().mcp_write("mcp.txt"),
+        step().say("All are played."),
+    ];
+    let help = [step().write("agent.txt", "agent\n"), step().say("Helped.")];
+    let builder = Stage::builder().only(engine).allow_everything().mcp_server().writing_hook();
+    let stage = builder.script("work", work).script("help", help).start().await.unwrap();
 
-        let printed = turn(&stage, engine, &["Not PLAY:other but PLAY:work."]).await;
+    let printed = turn(&stage, engine, &["Not PLAY:other but PLAY:work."]).await;
 
-        let read = |path| fs::read_to_string(stage.project().join(path)).unwrap();
-        assert!(printed.contains("All five are played."), "{engine}: {printed}");
-        assert_eq!(read("notes/new.txt"), "new\n");
-        assert_eq!(read("README.md"), "replaced\n");
-        assert!(read("src/cart.js").contains("\n  return cart.length + 0;\n}"));
-        assert!(stage.model.reached("work", 1).await.text.contains("export function total"));
-        assert_eq!(stage.model.reached("work", 5).await.workdir, stage.project());
+    assert!(printed.contains("All are played."), "{printed}");
+    let changed = stage.git(["status", "--short"]).await;
+    for file in ["new.txt", "README.md", "src/cart.js", "shell.txt", "agent.txt", "mcp.txt", "hooked.txt"] {
+        assert!(changed.contains(file), "{file} was not written:\n{changed}\n{printed}");
     }
+    let cart = fs::read_to_string(stage.project().join("src/cart.js")).unwrap();
+    assert!(cart.contains("\n  return cart.length + 0;\n}"));
+    assert!(stage.model.reached("work", 1).await.text.contains("export function total"));
+    assert_eq!(stage.model.reached("work", 7).await.workdir, stage.project());
 }
+
+macro_rules! on_each {
+    ($($name:ident: $engine:ident),*) => {$(
+        #[tokio::test]
+        async fn $name() {
+            writes_by_every_means(Engine::$engine).await;
+        }
+    )*};
+}
+
+on_each!(claude_writes: Claude, codex_writes: Codex, copilot_writes: Copilot, gemini_writes: Gemini, opencode_writes: OpenCode, grok_writes: Grok);
 
 #[tokio::test]
 async fn a_rule_wins_over_a_marker_and_a_follow_up_gets_the_next_step() {
@@ -60,7 +73,7 @@ async fn gates_hold_until_a_meeting_or_until_they_are_opened() {
     let stage = Stage::builder().script("meet", meet).start().await.unwrap();
 
     let release = async {
-        for engine in Engine::ALL {
+        for engine in Engine::USUAL {
             stage.model.wait_for(|call| call.engine == engine && call.step == 1).await;
         }
         stage.model.open("end");
@@ -71,16 +84,6 @@ async fn gates_hold_until_a_meeting_or_until_they_are_opened() {
 
     assert!(claude.contains("Let through.") && codex.contains("Let through."));
     assert_eq!(stage.model.calls().iter().map(|call| call.step).collect::<Vec<_>>(), [0, 0, 1, 1]);
-}
-
-#[tokio::test]
-async fn a_scripted_error_reaches_the_engine() {
-    let stage =
-        Stage::builder().script("fail", [step().error(401, "authentication_error")]).start().await.unwrap();
-    for engine in Engine::ALL {
-        let printed = turn(&stage, engine, &["PLAY:fail"]).await;
-        assert!(printed.contains("401"), "{engine}: {printed}");
-    }
 }
 
 #[tokio::test]

@@ -1,7 +1,9 @@
 //! The scripted model: an HTTP server on loopback that plays one step for each call of an engine.
 
+mod aside;
 mod conversation;
 mod gates;
+mod refusal;
 mod reply;
 mod routes;
 mod wire;
@@ -14,6 +16,7 @@ use serde::Serialize;
 use tokio::sync::{oneshot, watch};
 
 pub use conversation::Conversation;
+pub use wire::{INPUT_TOKENS, OUTPUT_TOKENS};
 
 use crate::{Engine, Playbook, Step};
 
@@ -26,16 +29,19 @@ pub struct Model {
     _stops_when_dropped: oneshot::Sender<()>,
 }
 
-/// One request of an engine.
+/// One request of an engine, other than for a title or the like.
 #[derive(Debug, Clone, Serialize)]
 pub struct Call {
     pub engine: Engine,
+    pub model: String,
     pub script: Option<String>,
     /// From 0.
     pub step: usize,
     pub workdir: std::path::PathBuf,
     /// The newest user message.
     pub prompt: String,
+    /// What the newest tool returned, if one has since that message.
+    pub result: Option<String>,
     /// The whole request, as JSON.
     pub text: String,
 }

@@ -1,7 +1,7 @@
-//! Plays one step as a stream of server-sent events, in any wire format.
+//! Plays one step in any wire format.
 
 use std::{
-    convert::Infallible,
+    io,
     sync::Arc,
     time::{Duration, SystemTime},
 };
@@ -17,7 +17,7 @@ use super::{
     conversation::PREPARATION,
     wire::{self, Beat, Block, Header, Voice},
 };
-use crate::{Engine, Step, engine::ToolCall};
+use crate::{Engine, Step, engine::ToolCall, script::Fault};
 
 pub(super) struct Reply {
     engine: Engine,
@@ -27,37 +27,52 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub fn new(mut step: Step, conversation: &Conversation, request: &Value) -> Self {
-        let Conversation { engine, workdir, .. } = conversation;
+    pub fn new(step: Step, conversation: &Conversation, model: String) -> Self {
+        let engine = conversation.engine;
+        let mut step = engine.cast().adapt(step, conversation);
+        let mut calls =
+            step.tool.take().map(|tool| engine.cast().calls(&tool, conversation)).unwrap_or_default();
         let mut id = uuid::Uuid::new_v4().simple().to_string();
-        let mut tool = step.tool.take();
 
-        // A step that needs preparing takes two calls: its words go with the first, its tool with the second.
-        if conversation.is_prepared() {
+        // A step that needs preparing takes several calls. Its words go with the first.
+        let prepared = conversation.preparations();
+        if prepared > 0 {
             step = Step::default();
-        } else if let Some(first) = tool.as_ref().and_then(|tool| engine.cast().preparation(tool, workdir)) {
-            tool = Some(first);
+        }
+        if prepared + 1 < calls.len() {
+            calls.truncate(prepared + 1);
             id.push_str(PREPARATION);
         }
+        let tool = calls.pop();
         if tool.is_none() {
             step.say.get_or_insert_with(|| "Done.".to_owned());
         }
 
-        let tool = tool.map(|tool| engine.cast().call(&tool, workdir));
-        let header = Header { id, model: request["model"].clone(), calls_tool: tool.is_some() };
-        Self { engine: *engine, header, step, tool }
+        let header = Header { id, model, calls_tool: tool.is_some() };
+        Self { engine, header, step, tool }
     }
 
-    pub fn stream(self, shared: Arc<Shared>) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+    /// The step's words alone, for a request that wants no stream.
+    pub fn whole(self) -> Value {
+        wire::of(self.engine).whole(&self.header, self.step.say.as_deref().unwrap_or_default())
+    }
+
+    pub fn stream(self, shared: Arc<Shared>) -> Sse<impl Stream<Item = io::Result<Event>>> {
         let Self { engine, header, step, tool } = self;
+        let cut = stream::iter((step.fault == Some(Fault::Cut)).then_some(())).then(|()| async {
+            // The server sends what it has buffered only when the stream has nothing ready.
+            tokio::task::yield_now().await;
+            Err(io::Error::other("The script cuts the stream here."))
+        });
         let events = beats(step, tool, shared)
             .flat_map(move |beat| stream::iter(wire::of(engine).events(&header, beat)));
-        Sse::new(events.map(|event| {
-            let named =
-                event["type"].as_str().map_or_else(Event::default, |name| Event::default().event(name));
-            Ok(named.data(event.to_string()))
-        }))
+        Sse::new(events.map(|event| Ok(sendable(&event))).chain(cut))
     }
+}
+
+fn sendable(event: &Value) -> Event {
+    let named = event["type"].as_str().map_or_else(Event::default, |name| Event::default().event(name));
+    named.data(event.as_str().map_or_else(|| event.to_string(), str::to_owned))
 }
 
 fn beats(step: Step, tool: Option<ToolCall>, shared: Arc<Shared>) -> impl Stream<Item = Beat> {
@@ -87,6 +102,11 @@ fn beats(step: Step, tool: Option<ToolCall>, shared: Arc<Shared>) -> impl Stream
 
             if index + 1 == tool_index {
                 shared.gates.pass(step.gate_after.as_ref()).await;
+                match step.fault {
+                    Some(Fault::Stall) => std::future::pending().await,
+                    Some(_) => return,
+                    None => {}
+                }
             }
             yield Beat::Close(block, sent);
         }

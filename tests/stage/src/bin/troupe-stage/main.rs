@@ -1,13 +1,14 @@
 //! The stage as a program, for the demo and for tests in other languages.
 
 mod demo;
+mod mcp;
 
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser};
 use serde_json::json;
-use troupe_stage::{Engine, Stage};
+use troupe_stage::{Builder, Engine, Stage};
 
 #[derive(Parser)]
 #[command(about = "The real engines on a throw-away machine, answering from a scripted model.")]
@@ -20,6 +21,8 @@ enum Command {
         #[arg(long)]
         browser: bool,
     },
+    /// Serves MCP on standard input and output, with one tool that writes a file.
+    Mcp,
 }
 
 #[derive(Args)]
@@ -30,18 +33,37 @@ struct Serve {
     /// Adds the sample project, and answers prompts that have no script as the demo does.
     #[arg(long)]
     demo: bool,
+    /// Installs an engine besides Claude Code and Codex.
+    #[arg(long, value_name = "ENGINE")]
+    with: Vec<Engine>,
     /// Leaves an engine uninstalled.
     #[arg(long, value_name = "ENGINE")]
     without: Vec<Engine>,
     /// Leaves an engine without an account.
     #[arg(long, value_name = "ENGINE")]
     signed_out: Vec<Engine>,
+    /// Gives Claude Code a subscription instead of an API key.
+    #[arg(long)]
+    subscribed: bool,
+    /// Makes the user's own engine settings approve every tool in advance.
+    #[arg(long)]
+    allow_everything: bool,
+    /// Gives the engines an MCP server that writes files.
+    #[arg(long)]
+    mcp_server: bool,
+    /// Gives the repository a hook or plugin that writes `hooked.txt`.
+    #[arg(long)]
+    writing_hook: bool,
+    /// Leaves bubblewrap uninstalled.
+    #[arg(long)]
+    unfenced: bool,
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     match Command::parse() {
         Command::Serve(options) => serve(options).await,
+        Command::Mcp => mcp::serve(),
         Command::Demo { browser } => {
             let stage = demo::start(Stage::builder()).await?;
             println!(
@@ -65,8 +87,18 @@ async fn serve(options: Serve) -> Result<()> {
         builder = builder
             .playbook(playbook.with_context(|| format!("Cannot read the scripts in {}.", path.display()))?);
     }
-    builder = options.without.into_iter().fold(builder, |builder, engine| builder.without(engine));
-    builder = options.signed_out.into_iter().fold(builder, |builder, engine| builder.signed_out(engine));
+    builder = options.with.into_iter().fold(builder, Builder::with);
+    builder = options.without.into_iter().fold(builder, Builder::without);
+    builder = options.signed_out.into_iter().fold(builder, Builder::signed_out);
+    let switches = [
+        (options.subscribed, Builder::subscribed as fn(_) -> _),
+        (options.allow_everything, Builder::allow_everything),
+        (options.mcp_server, Builder::mcp_server),
+        (options.writing_hook, Builder::writing_hook),
+        (options.unfenced, Builder::unfenced),
+    ];
+    builder =
+        switches.into_iter().filter(|(on, _)| *on).fold(builder, |builder, (_, switch)| switch(builder));
 
     let stage = if options.demo { demo::start(builder).await? } else { builder.start().await? };
     let description = json!({

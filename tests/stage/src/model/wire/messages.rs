@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Beat, Block, Entry, Header, INPUT_TOKENS, OUTPUT_TOKENS, Voice, Wire, list, texts};
-use crate::model::conversation::PREPARATION;
+use super::{
+    Beat, Block, CACHED_TOKENS, Entry, Header, INPUT_TOKENS, OUTPUT_TOKENS, Voice, Wire, list, texts,
+};
 
 pub(super) struct Messages;
 
@@ -12,10 +13,8 @@ impl Wire for Messages {
         let mut entries = Vec::new();
         for message in list(&request["messages"]) {
             let parts = list(&message["content"]);
-            let prepares = |part: &Value| part["id"].as_str().is_some_and(|id| id.ends_with(PREPARATION));
             match message["role"].as_str() {
-                Some("assistant") if parts.iter().any(prepares) => entries.push(Entry::Preparation),
-                Some("assistant") => entries.push(Entry::Reply),
+                Some("assistant") => entries.push(Entry::reply(parts.iter().map(|part| &part["id"]))),
                 Some("user") => {
                     let results = parts.iter().filter(|part| part["type"] == "tool_result");
                     entries
@@ -30,10 +29,7 @@ impl Wire for Messages {
 
     fn events(&self, header: &Header, beat: Beat) -> Vec<Value> {
         match beat {
-            Beat::Start => vec![json!({"type": "message_start", "message": {
-                "id": format!("msg_{}", header.id), "type": "message", "role": "assistant", "model": header.model,
-                "content": [], "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": 0},
-            }})],
+            Beat::Start => vec![json!({"type": "message_start", "message": empty_message(header)})],
             Beat::Open(Block { index, voice: Voice::Thinking }) => {
                 vec![start(index, json!({"type": "thinking", "thinking": "", "signature": ""}))]
             }
@@ -71,6 +67,21 @@ impl Wire for Messages {
             ],
         }
     }
+
+    fn whole(&self, header: &Header, text: &str) -> Value {
+        let mut message = empty_message(header);
+        message["content"] = json!([{"type": "text", "text": text}]);
+        message["stop_reason"] = "end_turn".into();
+        message["usage"]["output_tokens"] = OUTPUT_TOKENS.into();
+        message
+    }
+}
+
+fn empty_message(header: &Header) -> Value {
+    json!({
+        "id": format!("msg_{}", header.id), "type": "message", "role": "assistant", "model": header.model, "content": [],
+        "usage": {"input_tokens": INPUT_TOKENS - CACHED_TOKENS, "cache_read_input_tokens": CACHED_TOKENS, "output_tokens": 0},
+    })
 }
 
 fn start(index: usize, block: Value) -> Value {

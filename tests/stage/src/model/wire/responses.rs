@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Beat, Block, Entry, Header, INPUT_TOKENS, OUTPUT_TOKENS, Voice, Wire, list, texts};
+use super::{
+    Beat, Block, CACHED_TOKENS, Entry, Header, INPUT_TOKENS, OUTPUT_TOKENS, REASONING_TOKENS, Voice, Wire,
+    list, texts,
+};
 use crate::engine::ToolCall;
 
 pub(super) struct Responses;
@@ -12,15 +15,15 @@ impl Wire for Responses {
         let mut entries = Vec::new();
         for item in list(&request["input"]) {
             let kind = item["type"].as_str().unwrap_or_default();
-            if item["role"] == "user" {
+            // A sub-agent is prompted by a message from its parent.
+            if item["role"] == "user"
+                || kind == "agent_message" && !entries.iter().any(|entry| matches!(entry, Entry::Preparation))
+            {
                 entries.extend(texts(&item["content"]).map(Entry::Prompt));
             } else if kind.ends_with("_call_output") {
                 entries.push(Entry::ToolResult(texts(&item["output"]).collect()));
             } else if item["role"] == "assistant" || kind.ends_with("_call") {
-                // The words and the tool call of one reply are separate items.
-                if !matches!(entries.last(), Some(Entry::Reply)) {
-                    entries.push(Entry::Reply);
-                }
+                entries.push(Entry::reply([&item["call_id"]]));
             }
         }
         entries
@@ -48,10 +51,15 @@ impl Wire for Responses {
             Beat::Close(Block { voice, .. }, text) => vec![done(item(header, voice, Some(text)))],
             Beat::Tool { call, .. } => vec![done(tool_item(header, call))],
             Beat::End => vec![json!({"type": "response.completed", "response": {"id": id, "usage": {
-                "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS,
+                "input_tokens": INPUT_TOKENS, "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+                "output_tokens": OUTPUT_TOKENS, "output_tokens_details": {"reasoning_tokens": REASONING_TOKENS},
                 "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
             }}})],
         }
+    }
+
+    fn whole(&self, header: &Header, text: &str) -> Value {
+        json!({"id": format!("resp_{}", header.id), "output": [item(header, Voice::Text, Some(text.to_owned()))]})
     }
 }
 
