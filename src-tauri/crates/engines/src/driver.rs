@@ -4,21 +4,22 @@ use std::io;
 use std::pin::pin;
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use futures_util::StreamExt;
+use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
+use tokio_util::codec::FramedRead;
 use troupe_process::{Spawn, Started, Tail, Tree};
 use troupe_protocol::{Cause, Failure};
 
 use crate::failure::{describe_exit, failure};
+use crate::framing::Frames;
 use crate::machine::{Machine, Outbox, Prepared};
 use crate::{Command, Kind, Prompt, TurnEnd, Update};
 
 const QUEUED_UPDATES: usize = 256;
-/// A longer line is read in pieces of this size, each of which is passed over as junk.
-const LONGEST_LINE: u64 = 256 << 20;
 /// How long an engine has to store its conversation and exit by itself.
 const EXIT_LIMIT: Duration = Duration::from_millis(1500);
 
@@ -129,11 +130,12 @@ impl Link {
                 return Some(failure(kind, cause, &error.to_string()));
             }
         };
-        let (mut stdout, complaints) = (BufReader::new(stdout), Tail::default());
+        let mut stdout = FramedRead::new(stdout, Frames::new(self.machine.framing()));
+        let complaints = Tail::default();
 
         let mut conversation = pin!(async {
             let ending = self.converse(&mut tree, &mut stdin, &mut stdout).await;
-            let exit_code = timeout(EXIT_LIMIT, self.take_leave(&mut tree, stdin, stdout)).await;
+            let exit_code = timeout(EXIT_LIMIT, self.take_leave(&mut tree, stdin, stdout.into_inner())).await;
             if let Err(error) = tree.stop().await {
                 tracing::error!(%error, "{} could not be stopped", kind.name());
             }
@@ -167,10 +169,10 @@ impl Link {
         &mut self,
         tree: &mut Tree,
         stdin: &mut ChildStdin,
-        stdout: &mut BufReader<ChildStdout>,
+        stdout: &mut FramedRead<ChildStdout, Frames>,
     ) -> Ending {
         self.machine.greet(&mut self.out);
-        let (updates, mut line, mut alive) = (self.updates.clone(), Vec::new(), true);
+        let (updates, mut alive) = (self.updates.clone(), true);
 
         loop {
             if let Some(Update::Exited(failure)) = self.out.updates.front() {
@@ -183,7 +185,6 @@ impl Link {
 
             // A slow host pauses the reading, but never the commands.
             let caught_up = self.out.updates.is_empty();
-            let mut rest_of_line = (&mut *stdout).take(LONGEST_LINE - line.len() as u64);
             tokio::select! {
                 biased;
                 () = updates.closed() => return Ending::Stopped,
@@ -197,8 +198,8 @@ impl Link {
                         permit.send(update);
                     }
                 }
-                read = rest_of_line.read_until(b'\n', &mut line), if caught_up => match read {
-                    Ok(_) if !line.is_empty() => self.decode(&std::mem::take(&mut line)),
+                read = stdout.next(), if caught_up => match read {
+                    Some(Ok(frame)) => self.decode(&frame),
                     _ => return Ending::Gone,
                 },
                 // This ends what the engine left behind, which might keep its output open.
@@ -221,17 +222,16 @@ impl Link {
         }
     }
 
-    fn decode(&mut self, line: &[u8]) {
-        match serde_json::from_slice(line) {
+    fn decode(&mut self, frame: &[u8]) {
+        match serde_json::from_slice(frame) {
             Ok(message) => self.machine.receive(&message, &mut self.out),
-            Err(error) => tracing::debug!(%error, "{} printed a line that is not JSON", self.kind.name()),
+            Err(error) => tracing::debug!(%error, "{} printed something that is not JSON", self.kind.name()),
         }
     }
 
     fn encode_messages(&mut self) {
         for message in self.out.messages.drain(..) {
-            self.unwritten.extend(message.to_string().into_bytes());
-            self.unwritten.push(b'\n');
+            self.unwritten.extend(self.machine.framing().encode(message).into_bytes());
         }
     }
 
@@ -240,15 +240,14 @@ impl Link {
         &mut self,
         tree: &mut Tree,
         mut stdin: ChildStdin,
-        mut stdout: BufReader<ChildStdout>,
+        mut stdout: ChildStdout,
     ) -> io::Result<i32> {
         self.machine.interrupt(&mut self.out);
         self.encode_messages();
 
         let farewell = async move { stdin.write_all(&self.unwritten).await };
         let mut sink = tokio::io::sink();
-        let (_, _, exit_code) =
-            tokio::join!(farewell, tokio::io::copy_buf(&mut stdout, &mut sink), tree.wait());
+        let (_, _, exit_code) = tokio::join!(farewell, tokio::io::copy(&mut stdout, &mut sink), tree.wait());
         exit_code
     }
 }

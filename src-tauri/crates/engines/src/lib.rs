@@ -11,6 +11,7 @@ mod copilot;
 mod diff;
 mod driver;
 mod failure;
+mod framing;
 mod history;
 mod inspect;
 mod json;
@@ -18,6 +19,7 @@ mod kind;
 mod machine;
 mod opencode;
 mod replay;
+mod rpc;
 mod start;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,7 @@ use troupe_protocol::{
     Answer, Failure, ItemBody, Notice, Question, QuestionOption, Step, StepStatus, Tool, ToolKind, ToolStatus,
 };
 
+use crate::framing::Framing;
 use crate::json::Lenient;
 use crate::{Key, Prompt, Update};
 
@@ -15,6 +16,10 @@ pub type Prepared = (Spawn, Box<dyn Machine>);
 
 /// Does no I/O and reads no clock. It ends the conversation by putting out [`Update::Exited`].
 pub trait Machine: Send {
+    fn framing(&self) -> Framing {
+        Framing::Lines
+    }
+
     fn greet(&mut self, out: &mut Outbox);
     /// Whether the handshake is over. The loop holds a prompt back until then.
     fn is_ready(&self) -> bool;
@@ -103,7 +108,7 @@ pub fn step(text: &Value, status: &Value) -> Step {
 
 pub fn step_status(status: &Value) -> StepStatus {
     match status.text() {
-        "completed" => StepStatus::Done,
+        "completed" | "done" => StepStatus::Done,
         "in_progress" | "inProgress" => StepStatus::Active,
         _ => StepStatus::Pending,
     }

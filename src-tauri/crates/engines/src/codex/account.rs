@@ -7,10 +7,11 @@ use troupe_protocol::{Billing, Cause, Failure};
 
 use super::CODEX;
 use super::client::Client;
-use super::rpc::{INITIALIZE, Incoming, READ_ACCOUNT};
+use super::rpc::{INITIALIZE, READ_ACCOUNT};
 use crate::failure::failure;
 use crate::json::Lenient;
 use crate::kind::Account;
+use crate::rpc::Incoming;
 
 pub fn enquire(spawn: Spawn) -> BoxFuture<'static, Result<Account, String>> {
     Box::pin(async {

@@ -14,9 +14,10 @@ use troupe_protocol::{Cause, Failure};
 use super::CODEX;
 use super::account::obstacle;
 use super::launch::serving;
-use super::rpc::{INITIALIZE, Incoming, Rpc, greeting, initialized};
+use super::rpc::{INITIALIZE, greeting, initialized};
 use crate::failure::{describe_exit, failure};
 use crate::machine::Outbox;
+use crate::rpc::{Incoming, Rpc};
 
 /// Codex indexes all its sessions before it answers for the first time.
 const REPLY_LIMIT: Duration = Duration::from_secs(90);

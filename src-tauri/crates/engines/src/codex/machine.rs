@@ -10,7 +10,7 @@ use super::asks::Request;
 use super::catalog::{Action, action, words};
 use super::errors::retry_notice;
 use super::launch::{self, Confinement};
-use super::rpc::{INITIALIZE, Incoming, Rpc, greeting};
+use super::rpc::{INITIALIZE, greeting};
 use super::setup::{START_THREAD, Setup};
 use super::transcript::{Transcript, spawned_thread};
 use super::turn::{END_COMMANDS, Proposal, STEER, STEERING_ID, Turn, outcome};
@@ -18,6 +18,7 @@ use super::{CODEX, reading, usage};
 use crate::failure::failure;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
+use crate::rpc::{Incoming, Rpc};
 use crate::start::OwnSandbox;
 use crate::{Key, Launch, Prompt, TurnEnd, Update};
 

@@ -8,10 +8,11 @@ use troupe_protocol::Cause;
 use super::CODEX;
 use super::catalog::{catalog, enabled_skills};
 use super::launch::{self, Confinement};
-use super::rpc::{INITIALIZE, READ_ACCOUNT, Rpc, initialized};
+use super::rpc::{INITIALIZE, READ_ACCOUNT, initialized};
 use crate::failure::failure;
 use crate::json::Lenient;
 use crate::machine::Outbox;
+use crate::rpc::Rpc;
 use crate::{Launch, Update};
 
 pub const START_THREAD: &str = "thread/start";

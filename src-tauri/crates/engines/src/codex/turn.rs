@@ -10,12 +10,12 @@ use uuid::Uuid;
 
 use super::CODEX;
 use super::errors::turn_failure;
-use super::rpc::Rpc;
 use super::usage::Tally;
 use crate::TurnEnd;
 use crate::failure::failure;
 use crate::json::{Lenient, with};
 use crate::machine::Outbox;
+use crate::rpc::Rpc;
 
 pub const END_COMMANDS: &str = "thread/backgroundTerminals/clean";
 pub const STEER: &str = "turn/steer";
