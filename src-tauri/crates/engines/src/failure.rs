@@ -9,8 +9,11 @@ const SHOWN_LINES: usize = 8;
 /// `detail` is what the engine or the system said.
 pub fn failure(kind: Kind, cause: Cause, detail: &str) -> Failure {
     let facts = kind.facts();
-    let sign_in = format!("Run `{}`, or check its API key.", facts.sign_in);
-    let install = format!("Run `{}`.", facts.install);
+    let step = |command: &str, otherwise: &str| {
+        if command.is_empty() { otherwise.to_owned() } else { format!("Run `{command}`.") }
+    };
+    let sign_in = step(facts.sign_in, "Sign in with its own CLI.") + " If it uses an API key, check that.";
+    let install = step(facts.install, "Install it, or correct its command in the settings.");
 
     let (what, remedy) = match cause {
         Cause::Missing => ("is not installed", install.as_str()),

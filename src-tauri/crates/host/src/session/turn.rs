@@ -6,7 +6,8 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 use troupe_engines::{Command, Prompt, TurnEnd, Update};
 use troupe_protocol::{
-    Ability, Access, Cause, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn, Usage,
+    Ability, Access, Cause, Context, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn,
+    Usage,
 };
 
 use super::actor::Actor;
@@ -160,7 +161,9 @@ impl Actor {
                 self.announce();
             }
             Update::Context(context) => {
-                self.transcript.session.context = Some(context);
+                let window =
+                    context.window.or(self.transcript.session.context.and_then(|known| known.window));
+                self.transcript.session.context = Some(Context { window, ..context });
                 self.announce();
             }
             Update::Limits(limits) => {

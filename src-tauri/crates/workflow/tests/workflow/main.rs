@@ -1,0 +1,7 @@
+#![cfg(test)]
+
+mod approvals;
+mod plans;
+mod runs;
+mod shuffled;
+mod simulation;
