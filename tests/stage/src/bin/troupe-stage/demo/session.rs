@@ -4,6 +4,9 @@ use troupe_stage::{Conversation, Engine, Step, step};
 
 use super::{DISCLAIMER, read};
 
+/// How a test begins in the output of `grep -n`.
+const FOUND_TEST: &str = ":test(";
+
 /// Each engine has its own, in its own files, so that two sessions side by side do not collide.
 struct Bug {
     function: &'static str,
@@ -64,12 +67,17 @@ pub fn script(conversation: &Conversation) -> Vec<Step> {
             .shell(format!("grep -n '^test' {tests}")),
     ];
 
-    if let [code, found_tests, ..] = conversation.results()[..] {
-        steps.extend(if code.contains(bug.wrong) {
-            fix(&bug, conversation)
-        } else {
-            add_test(&bug, found_tests.matches(":test(").count() + 1, conversation)
-        });
+    match conversation.results()[..] {
+        [code, found, ..] if code.contains("export function") && found.contains(FOUND_TEST) => {
+            steps.extend(if code.contains(bug.wrong) {
+                fix(&bug, conversation)
+            } else {
+                add_test(&bug, found.matches(FOUND_TEST).count() + 1, conversation)
+            });
+        }
+        _ => steps.push(
+            step().say(format!("I could not read the code and its tests, so I stop here.\n\n{DISCLAIMER}")),
+        ),
     }
     steps
 }
