@@ -1,6 +1,6 @@
 // The engines and roles of this machine. The host sends no events for them, so they are asked for.
 
-import { createEffect, createSignal, onCleanup } from "solid-js";
+import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { connectionStatus, query } from "../api/connection";
 import type { Doctor, DoctorDepth, Engine, EngineId, Role, Roles } from "../api/protocol.generated";
 import { toastError } from "../kit/Toasts";
@@ -22,11 +22,11 @@ export async function loadRoles(): Promise<void> {
   if (asked === project()) setRoles(found);
 }
 
-export function keepEnginesCurrent(): void {
-  createEffect(() => {
-    project();
-    if (connectionStatus() === "online") examine("cached").catch(toastError);
-  });
+/** Looking at engines starts their programs, so it waits until the page has something to show. */
+export function keepEnginesCurrent(ready: Accessor<boolean>): void {
+  const due = createMemo(() => ready() && connectionStatus() === "online");
+  createEffect(on(due, () => due() && examine("cached").catch(toastError)));
+  createEffect(on(project, () => due() && loadRoles().catch(toastError), { defer: true }));
 
   // The user may be back from installing or signing in.
   const lookAgain = () => {

@@ -93,7 +93,7 @@ export interface ChoiceProps<Value> {
 /** Picks one of a few values. */
 export function Choice<Value>(props: ChoiceProps<Value> & { options: Option<Value>[] }) {
   const chosen = () => props.options.find((option) => option.value === props.value);
-  const shown = () => chosen()?.label ?? String(props.value ?? "");
+  const shown = () => chosen()?.label ?? String(props.value ?? props.label);
   return (
     <Menu
       class={`choice ${props.look ?? ""}`}

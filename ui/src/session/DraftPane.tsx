@@ -24,6 +24,10 @@ export function DraftPane(props: { project: string; draft: Draft; focused: boole
   const draft = draftText(`${key}.${props.project}`);
   const [text, setText] = draft;
   const engine = () => props.draft.engine ?? engineOfRole(props.draft.role);
+  const placeholder = () => {
+    const id = engine();
+    return id ? t().session.ask(engineName(id)) : t().session.prompt;
+  };
   const change = (settings: Partial<DraftSettings>) => replacePane(key, { ...props.draft, ...settings });
 
   const start = createAction(async (prompt: string) => {
@@ -67,7 +71,7 @@ export function DraftPane(props: { project: string; draft: Draft; focused: boole
         <Composer
           draft={draft}
           label={t().session.prompt}
-          placeholder={t().session.ask(engineName(engine() ?? ""))}
+          placeholder={placeholder()}
           takesFocus={props.focused}
           action={<SendButton text={text()} busy={start.busy()} />}
           onSubmit={start.start}

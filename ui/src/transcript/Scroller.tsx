@@ -8,6 +8,8 @@ import { ArrowDownIcon } from "../kit/icons";
 import { createFollower } from "./follow";
 import type { Row } from "./rows";
 
+/** Few, so that a session opens with little more rendered than is in view. */
+const FIRST_TAIL_ROWS = 6;
 const TAIL_ROWS = 24;
 const TYPICAL_ROW_PX = 80;
 
@@ -38,7 +40,7 @@ export function Scroller(props: ScrollerProps) {
       // A row that moves into the history is rendered anew, which must not happen under the reader's eyes.
       const mayMove = untrack(following) && getSelection()?.type !== "Range";
       const moves = kept < 0 || (mayMove && rows.length - kept > 2 * TAIL_ROWS);
-      const start = moves ? Math.max(0, rows.length - TAIL_ROWS) : kept;
+      const start = moves ? Math.max(0, rows.length - (kept < 0 ? FIRST_TAIL_ROWS : TAIL_ROWS)) : kept;
       const prepended = !moves && rows[0] !== (before.history[0] ?? before.tail[0]);
       return { history: rows.slice(0, start), tail: rows.slice(start), prepended };
     },

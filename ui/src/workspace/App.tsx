@@ -19,8 +19,9 @@ import "./workspace.css";
 
 export function App() {
   const overviewError = watchTopic(() => ({ topic: "overview", project: project() }));
-  keepEnginesCurrent();
-  followLinks();
+  const arriving = followLinks();
+  const ready = () => host.overview !== undefined && !arriving();
+  keepEnginesCurrent(ready);
 
   createEffect(() => {
     const error = overviewError();
@@ -58,10 +59,10 @@ export function App() {
               <CommandToCopy command="troupe open" />
             </Intro>
           </Match>
-          <Match when={host.overview && project()} keyed>
+          <Match when={ready() && project()} keyed>
             {(path) => <Workspace project={path} />}
           </Match>
-          <Match when={host.overview}>
+          <Match when={ready() && host.projects.length === 0}>
             <Welcome />
           </Match>
         </Switch>

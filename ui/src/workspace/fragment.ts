@@ -1,6 +1,6 @@
 // Links into the page: `#link=CODE`, `#session=ID` and `#run=ID`.
 
-import { createEffect, onCleanup } from "solid-js";
+import { type Accessor, createEffect, createSignal, onCleanup } from "solid-js";
 import { connectionStatus, query } from "../api/connection";
 import { toastError } from "../kit/Toasts";
 import { dispatchNow } from "../state/host";
@@ -16,16 +16,21 @@ export function takeFromFragment(name: string): string | null {
   return value;
 }
 
-export function followLinks(): void {
+/** Tells whether the page is still on its way to what it was opened for. */
+export function followLinks(): Accessor<boolean> {
+  const [arriving, setArriving] = createSignal(location.hash !== "");
   const follow = () => {
     if (connectionStatus() === "locked" && location.hash.includes("link=")) return location.reload();
     if (connectionStatus() !== "online") return;
     takeFromFragment("link");
-    openTarget().catch(toastError);
+    void openTarget()
+      .catch(toastError)
+      .finally(() => setArriving(false));
   };
   createEffect(follow);
   addEventListener("hashchange", follow);
   onCleanup(() => removeEventListener("hashchange", follow));
+  return arriving;
 }
 
 async function openTarget(): Promise<void> {
