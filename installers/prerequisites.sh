@@ -16,6 +16,9 @@ app|has node|nodejs|nodejs|nodejs|node
 app|has npm|npm|npm|npm|node
 browser|has chromium|chromium|chromium|chromium|chromium
 test|has Xvfb|xvfb|xorg-x11-server-Xvfb|xorg-server-xvfb|
+test|has gnome-keyring-daemon|gnome-keyring|gnome-keyring|gnome-keyring|
+test|has dbus-daemon|dbus-daemon|dbus-daemon|dbus|
+test|has gdbus|libglib2.0-bin|glib2|glib2|
 test|has WebKitWebDriver|webkit2gtk-driver|/usr/bin/WebKitWebDriver|webkitgtk-6.0|
 test|has ps|procps|procps-ng|procps-ng|
 test|[ -n "$(fc-list :lang=zh)" ]|fontconfig fonts-noto-cjk|google-noto-sans-cjk-fonts|noto-fonts-cjk|
