@@ -89,10 +89,14 @@ stream_max_retries = 1
             Tool::Agent(prompt) => {
                 let name = format!("helper_{}", uuid::Uuid::new_v4().simple());
                 let spawn = json!({"task_name": name, "message": prompt, "fork_turns": "none"});
-                return vec![
-                    within("collaboration", "spawn_agent", spawn),
-                    within("collaboration", "wait_agent", json!({"timeout_ms": 600_000})),
-                ];
+                // Waiting for one that has answered already would last until the timeout.
+                let wait = match conversation.results().last() {
+                    Some(result) if result.contains("FINAL_ANSWER") => {
+                        javascript("text('It has answered.');")
+                    }
+                    _ => within("collaboration", "wait_agent", json!({"timeout_ms": 600_000})),
+                };
+                return vec![within("collaboration", "spawn_agent", spawn), wait];
             }
             Tool::Propose(_) => return Vec::new(),
             Tool::Mcp(path) => javascript(&format!(

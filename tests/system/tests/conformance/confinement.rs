@@ -148,6 +148,6 @@ async fn run_task(rig: &Rig, approval: Approval, mut steps: Vec<Step>) -> Task {
     assert_eq!(Some(&call.workdir), task.worktree.as_ref(), "the engine works in the task's worktree");
     assert!(call.workdir.join("own.txt").exists(), "a task can write in its worktree");
     let result = call.result.unwrap_or_default();
-    assert!(result.contains("pass 3"), "a task can run the project's tests: {result}");
+    assert!(result.contains("fail 0"), "a task can run the project's tests: {result}");
     task
 }

@@ -33,14 +33,14 @@ pub async fn tune_fork_compact(engine: Engine) {
     assert!(!rig.can(Ability::Commands) || !catalog.commands.is_empty(), "the catalog lists commands");
 
     let mut chat = rig.chat(Approval::Ask).await;
-    chat.say("first", "The password is marzipan.").await;
+    chat.say("first", "Hello.").await;
     if rig.can(Ability::Models) {
         tune(&rig, &mut chat, &catalog).await;
     }
 
     let copy = rig.call(SessionFork { session: chat.id.clone() }).await.unwrap();
     let mut fork = Chat::watch(&rig, &copy.id).await;
-    assert_remembers(&rig, &mut fork, Ability::Fork, "marzipan").await;
+    assert_remembers(&rig, &mut fork, Ability::Fork, "PLAY:first").await;
     fork.say("apart", "Only the fork knows of nougat.").await;
     chat.say("original", "The original goes on.").await;
     assert!(!rig.last_heard().contains("nougat"), "a fork's turns stay out of the original");
@@ -70,7 +70,8 @@ async fn tune(rig: &Rig, chat: &mut Chat<'_>, catalog: &Catalog) {
         .await
         .unwrap();
 
-    assert_remembers(rig, chat, Ability::Resume, "marzipan").await;
+    // Codex compacts when the model changes, and keeps only the prompts as they were.
+    assert_remembers(rig, chat, Ability::Resume, "PLAY:first").await;
     let call = rig.stage.model.calls().pop().unwrap();
     assert_ne!(call.model, usual, "the chosen model {} is called", model.id);
     if let Some(effort) = effort {

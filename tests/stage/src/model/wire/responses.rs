@@ -15,11 +15,14 @@ impl Wire for Responses {
         let mut entries = Vec::new();
         for item in list(&request["input"]) {
             let kind = item["type"].as_str().unwrap_or_default();
-            // A sub-agent is prompted by a message from its parent.
-            if item["role"] == "user"
-                || kind == "agent_message" && !entries.iter().any(|entry| matches!(entry, Entry::Preparation))
-            {
+            if item["role"] == "user" {
                 entries.extend(texts(&item["content"]).map(Entry::Prompt));
+            } else if kind == "agent_message" {
+                // A sub-agent's task is in a field that a real provider encrypts. Its answer is plain text.
+                entries.push(match item["content"][1]["encrypted_content"].as_str() {
+                    Some(task) => Entry::Prompt(task.to_owned()),
+                    None => Entry::ToolResult(texts(&item["content"]).collect()),
+                });
             } else if kind.ends_with("_call_output") {
                 entries.push(Entry::ToolResult(texts(&item["output"]).collect()));
             } else if item["role"] == "assistant" || kind.ends_with("_call") {
