@@ -1,7 +1,8 @@
 //! The user's own checkout: where it stands, and the one operation that changes it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
+use std::time::SystemTime;
 
 use git2::{BranchType, Commit, RepositoryState};
 use troupe_protocol::{Base, CommitId, FileStat};
@@ -17,6 +18,18 @@ pub struct MergePreview {
     pub files: Vec<FileStat>,
 }
 
+/// Enough of the checkout's state to tell later which files have changed.
+pub struct Fingerprint(BTreeSet<(String, Option<(u64, SystemTime)>)>);
+
+impl Fingerprint {
+    pub fn differences(&self, other: &Self) -> Vec<String> {
+        let mut paths: Vec<String> =
+            self.0.symmetric_difference(&other.0).map(|(path, _)| path.clone()).collect();
+        paths.dedup();
+        paths
+    }
+}
+
 struct Uncommitted {
     path: String,
     is_staged: bool,
@@ -27,6 +40,14 @@ impl Repository {
         let objects = self.objects()?;
         let commit = id_of(head(&objects)?.id());
         Ok(Base { commit, branch: branch(&objects)?, dirty: !self.uncommitted()?.is_empty() })
+    }
+
+    pub fn fingerprint(&self) -> Result<Fingerprint> {
+        let stamp = |Uncommitted { path, .. }| {
+            let metadata = self.root.join(&self.prefix).join(&path).symlink_metadata().ok();
+            (path, metadata.and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?))))
+        };
+        Ok(Fingerprint(self.uncommitted()?.into_iter().map(stamp).collect()))
     }
 
     /// What merging the commits from `base` to `tip` would change, or why it cannot be done.

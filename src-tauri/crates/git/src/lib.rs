@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use troupe_protocol::{Error, ErrorCode};
 
-pub use checkout::MergePreview;
+pub use checkout::{Fingerprint, MergePreview};
 pub use program::Git;
 pub use worktree::Worktree;
 

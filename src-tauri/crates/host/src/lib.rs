@@ -75,7 +75,9 @@ impl Host {
             session::recover(&host.store, &session.id).await?;
         }
         for run in host.store.open_runs().await? {
-            host.run(&run.id).await?;
+            if let Err(error) = host.run(&run.id).await {
+                tracing::error!(run = %run.id, %error, "a run cannot be taken up again");
+            }
         }
         Ok(host)
     }

@@ -4,6 +4,7 @@ use keyring::{Entry, Error};
 use troupe_protocol::{ErrorCode, Result};
 
 const SERVICE: &str = "troupe";
+const PROBE_LIMIT: std::time::Duration = std::time::Duration::from_secs(10);
 
 pub async fn get(account: &str) -> Result<Option<String>> {
     with_entry(account, |entry| match entry?.get_password() {
@@ -28,7 +29,9 @@ pub async fn remove(account: &str) -> Result<()> {
 
 /// A keyring that does not exist yet still answers reads, so only a write shows that it works.
 pub async fn probe() -> Result<String> {
-    set("probe", "probe").await?;
+    let locked =
+        |_| ErrorCode::Keyring.because("The keyring does not answer. It may be waiting to be unlocked.");
+    tokio::time::timeout(PROBE_LIMIT, set("probe", "probe")).await.map_err(locked)??;
     remove("probe").await?;
     Ok("It stores secrets.".to_owned())
 }

@@ -89,3 +89,21 @@ async fn a_session_that_its_engine_has_forgotten_goes_on_from_a_brief_and_says_s
     assert!(stage.model.reached("second", 0).await.prompt.contains("quince"));
     assert!(second["items"].as_array().unwrap().iter().any(|item| item["notice"] == "warning"));
 }
+
+#[tokio::test]
+async fn without_a_fence_a_change_during_a_read_only_turn_is_reported() {
+    let stage = Stage::builder()
+        .unfenced()
+        .script("look", [step().gate("changed").say("Seen.")])
+        .start()
+        .await
+        .unwrap();
+    write(&stage.project().join("before.txt"), "Untracked, and left alone");
+    let session = troupe(&stage, &["chat", "--role", "explorer", "--detach", "PLAY:look"]).await.ok();
+    write(&stage.project().join("README.md"), "Changed");
+    stage.model.open("changed");
+
+    let session = troupe(&stage, &["wait", text(&session["id"])]).await.ok();
+    let warning = session["items"].as_array().unwrap().last().unwrap();
+    assert!(text(&warning["text"]).ends_with("by you or by the engine: README.md."), "{warning}");
+}

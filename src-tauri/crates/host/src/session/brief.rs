@@ -14,13 +14,17 @@ pub async fn of(host: &Host, session: &Session) -> Result<Option<String>> {
     let mut items = history(host, session.clone()).await?;
     let current_turn = items.last().map(|item| item.turn);
     items.retain(|item| Some(item.turn) != current_turn);
+    let mut place = "It was held in this folder.";
     if items.iter().all(|item| matches!(item.body, ItemBody::User | ItemBody::Notice { .. })) {
-        items = match &session.parent {
-            Some(parent) => history(host, host.store.session(parent).await?.0).await?,
-            None => Vec::new(),
-        };
+        let Some(parent) = &session.parent else { return Ok(None) };
+        let (parent, _) = host.store.session(parent).await?;
+        if parent.workdir != session.workdir {
+            place =
+                "It was held in a worktree, whose changes are not in your folder unless they were merged.";
+        }
+        items = history(host, parent).await?;
     }
-    Ok(compose(&items))
+    Ok(compose(&items, place))
 }
 
 async fn history(host: &Host, session: Session) -> Result<Vec<Item>> {
@@ -36,7 +40,7 @@ async fn history(host: &Host, session: Session) -> Result<Vec<Item>> {
 }
 
 /// The user's own words are kept first, then answers, then tool calls; within each, the newest.
-fn compose(items: &[Item]) -> Option<String> {
+fn compose(items: &[Item], place: &str) -> Option<String> {
     let mut entries: Vec<(u32, u8, String)> = items
         .iter()
         .rev()
@@ -48,8 +52,7 @@ fn compose(items: &[Item]) -> Option<String> {
     entries.retain(|(_, _, text)| room.checked_sub(text.len()).inspect(|left| room = *left).is_some());
     entries.sort_by_key(|(position, _, _)| *position);
 
-    let mut brief =
-        "# The conversation so far\n\nYou are taking over this conversation, in the same folder.".to_owned();
+    let mut brief = format!("# The conversation so far\n\nYou are taking over this conversation. {place}");
     if entries.len() < total {
         brief += &format!(" {} of its entries are left out.", total - entries.len());
     }

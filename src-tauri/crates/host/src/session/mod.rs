@@ -7,6 +7,7 @@ mod engine;
 mod queue;
 mod requests;
 mod transcript;
+mod tripwire;
 mod turn;
 
 use std::path::Path;

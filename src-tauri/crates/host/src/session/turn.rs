@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 use troupe_engines::{Command, Prompt, TurnEnd, Update};
+use troupe_git::Fingerprint;
 use troupe_protocol::{
     Ability, Access, Cause, Context, ErrorCode, Event, Failure, ItemBody, Notice, Outcome, Result, Turn,
     Usage,
@@ -28,6 +29,7 @@ pub struct Running {
     /// The queued follow-up that the engine has been asked to take in.
     pub steering: Option<String>,
     answer: String,
+    tripwire: Option<Fingerprint>,
     pub was_denied: bool,
     pub stop_by: Option<Instant>,
     stoppers: Vec<Reply<()>>,
@@ -74,6 +76,7 @@ impl Actor {
     pub async fn begin_turn(&mut self, typed: Typed, by: Prompter) -> Result<Started> {
         self.ensure_free(by)?;
         let prompt = self.load(&typed).await?;
+        let tripwire = self.set_tripwire().await;
 
         let number = self.transcript.last_turn.as_ref().map_or(1, |turn| turn.number + 1);
         let turn =
@@ -92,6 +95,7 @@ impl Actor {
             prompt: prompt.clone(),
             steering: None,
             answer,
+            tripwire,
             was_denied: false,
             stop_by: None,
             stoppers,
@@ -281,6 +285,9 @@ impl Actor {
             return;
         };
 
+        if let Some(before) = &running.tripwire {
+            self.check_tripwire(before).await;
+        }
         if let Some(failure) = &failure {
             tracing::warn!(session = %self.transcript.session.id, cause = ?failure.cause, "a turn failed");
             if matches!(failure.cause, Cause::Missing | Cause::Unusable | Cause::SignedOut | Cause::Auth) {

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use similar::{ChangeTag, TextDiff};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 use troupe_protocol::{EngineId, Result};
 use troupe_workflow::plan::role_name;
@@ -74,7 +75,8 @@ impl Host {
 
         // The file may be a link into the user's dotfiles, which must stay a link.
         let file = dunce::canonicalize(self.config_file()).unwrap_or_else(|_| self.config_file());
-        let mut document: DocumentMut = read(&file)?.parse().map_err(|error| unreadable(&file, error))?;
+        let before = read(&file)?.replace("\r\n", "\n");
+        let mut document: DocumentMut = before.parse().map_err(|error| unreadable(&file, error))?;
         let mut table: &mut dyn TableLike = document.as_table_mut();
         for name in path {
             let spelled = table
@@ -92,7 +94,7 @@ impl Host {
 
         let write = || {
             let mut copy = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&self.folder))?;
-            copy.write_all(document.to_string().as_bytes())?;
+            copy.write_all(with_comments_of(&before, &document.to_string()).as_bytes())?;
             copy.as_file().sync_all()?;
             copy.persist(&file).map(drop).map_err(std::io::Error::from)
         };
@@ -115,6 +117,15 @@ pub fn set(table: &mut dyn TableLike, key: &str, value: Option<impl Into<Value>>
         (None, Some(new)) => drop(table.insert(key, toml_edit::value(new))),
         (_, None) => drop(table.remove(key)),
     }
+}
+
+/// The comment above a key is removed with the key, though it may well be about the whole file.
+fn with_comments_of(before: &str, after: &str) -> String {
+    let difference = TextDiff::from_lines(before, after);
+    let lines = difference.iter_all_changes();
+    let kept =
+        lines.filter(|line| line.tag() != ChangeTag::Delete || line.value().trim_start().starts_with('#'));
+    kept.map(|line| line.to_string()).collect()
 }
 
 fn read(file: &Path) -> Result<String> {
