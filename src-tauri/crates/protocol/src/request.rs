@@ -63,6 +63,8 @@ wire! {
         Edits,
         /// A tool that is neither a command nor an edit, with any input.
         Tool { name: String },
+        /// Starting this engine for a task or a read-only role on a machine that has no fence.
+        Unguarded { engine: EngineId },
     }
 
     #[derive(Copy, Eq)]

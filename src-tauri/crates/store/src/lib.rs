@@ -30,7 +30,7 @@ pub struct Setup {
     pub resume: Option<String>,
     /// Present until a fork has a conversation of its own. Meanwhile `resume` is the original's.
     pub fork: Option<ForkPoint>,
-    /// A person has let it run read-only where nothing enforces that.
+    /// A person has let it run where nothing keeps it from changing the checkout.
     pub runs_unguarded: bool,
     pub instructions: Option<String>,
     /// The root of the run's worktree that it works in.

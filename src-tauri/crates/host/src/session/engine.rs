@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use troupe_engines::{Command, Driver, Kind, Launch, Update};
 use troupe_protocol::rpc::{SESSION_TOKEN_VARIABLE, URL_VARIABLE};
-use troupe_protocol::{Ability, Access, Approval, Cause, ErrorCode, Failure, Result, Session};
+use troupe_protocol::{Ability, Access, Approval, Cause, ErrorCode, Failure, Result, Rule, Session};
 use troupe_store::{ForkPoint, Setup};
 use troupe_workflow::approval::level_for_unfenced_task;
 
@@ -32,7 +32,7 @@ pub struct Process {
 pub enum Prepared {
     /// `brief` is what an engine that starts without its own memory must be told first.
     Started { process: Process, brief: Option<String> },
-    /// The role is read-only, and neither a fence nor this engine can hold it to that.
+    /// Neither a fence nor the engine itself can keep it from changing the checkout.
     Unguarded { engine: String },
 }
 
@@ -91,12 +91,16 @@ async fn prepare(host: Arc<Host>, session: Session, setup: Setup) -> Result<Prep
     };
     let (engine, fence) = tokio::try_join!(host.ready_engine(&session.engine), fence)?;
     let (kind, is_fenced) = (engine.kind, fence.is_some());
-    if session.access == Access::ReadOnly
-        && !is_fenced
-        && !kind.can(Ability::ReadOnlyUnfenced)
-        && !setup.runs_unguarded
-    {
-        return Ok(Prepared::Unguarded { engine: engine.name });
+    let holds_by_itself = match session.access {
+        Access::ReadOnly => kind.can(Ability::ReadOnlyUnfenced),
+        // No driver can keep the user's allow rules, hooks and MCP servers out of the checkout.
+        Access::Write => session.run.is_none(),
+    };
+    if !is_fenced && !holds_by_itself && !setup.runs_unguarded {
+        let consent = Rule::Unguarded { engine: session.engine.clone() };
+        if !host.rules_of(&session).await.contains(&consent) {
+            return Ok(Prepared::Unguarded { engine: engine.name });
+        }
     }
 
     let can_resume = match &setup.fork {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use tokio::time::Instant;
 use troupe_engines::{Command, Key};
 use troupe_protocol::{
-    Answer, Ask, ErrorCode, ItemBody, KeptRule, Notice, Reach, Request, RequestId, Resolution, Result, Rule,
-    RunId, Tool, ToolKind, ToolStatus,
+    Access, Answer, Ask, ErrorCode, ItemBody, KeptRule, Notice, Reach, Request, RequestId, Resolution,
+    Result, Rule, RunId, Session, Tool, ToolKind, ToolStatus,
 };
 use troupe_store::Change;
 use troupe_workflow::Scope;
@@ -15,7 +15,7 @@ use troupe_workflow::approval::{Policy, Ruling};
 use super::actor::Actor;
 use super::engine::Engine;
 use crate::overview::not_pending;
-use crate::{new_id, now};
+use crate::{Host, new_id, now};
 
 pub struct Pending {
     /// Absent when the host itself asks.
@@ -50,11 +50,17 @@ impl Actor {
             status: ToolStatus::Running,
             exit_code: None,
         };
+        let session = &self.transcript.session;
+        let promise = match session.access {
+            Access::ReadOnly => "This role is read-only",
+            Access::Write => "This task should change only its worktree",
+        };
         let reason = format!(
-            "This role is read-only, but this machine has no fence, and {engine} cannot hold to that by itself. \
-             It could change the project's files."
+            "{promise}, but this machine has no fence, and the hooks, MCP servers or allow rules of {engine} \
+             could change the project's files without asking."
         );
-        self.put_to_person(None, Ask::Permission { tool, reason: Some(reason) }, None);
+        let always = Rule::Unguarded { engine: session.engine.clone() };
+        self.put_to_person(None, Ask::Permission { tool, reason: Some(reason) }, Some(always));
     }
 
     pub async fn answer(&mut self, id: &RequestId, answer: Answer) -> Result<()> {
@@ -100,16 +106,7 @@ impl Actor {
     /// The ruling, and the rule that a person may choose to keep.
     async fn rule(&mut self, tool: &Tool) -> (Ruling, Option<Rule>) {
         let (session, setup) = (&self.transcript.session, &self.transcript.setup);
-        let kept = self.host.store.rules(&session.project).await.unwrap_or_else(|error| {
-            tracing::error!(%error, "the rules cannot be read, so a person is asked");
-            Vec::new()
-        });
-        let reaches = |kept: &KeptRule| {
-            let run = session.run.as_ref().map(RunId::as_str);
-            kept.reach == Reach::Project || kept.owner == session.id.as_str() || Some(&*kept.owner) == run
-        };
-        let rules: Vec<Rule> = kept.into_iter().filter(reaches).map(|kept| kept.rule).collect();
-
+        let rules = self.host.rules_of(session).await;
         let Engine::On(process) = &self.engine else { return (Ruling::Ask, None) };
         let policy = Policy {
             access: session.access,
@@ -162,6 +159,21 @@ impl Actor {
         self.last_progress = Instant::now();
         self.refresh_status();
         self.announce();
+    }
+}
+
+impl Host {
+    /// What a person has allowed for good in a session, its run or its project.
+    pub(super) async fn rules_of(&self, session: &Session) -> Vec<Rule> {
+        let kept = self.store.rules(&session.project).await.unwrap_or_else(|error| {
+            tracing::error!(%error, "the rules cannot be read, so a person is asked");
+            Vec::new()
+        });
+        let run = session.run.as_ref().map(RunId::as_str);
+        let reaches = |kept: &KeptRule| {
+            kept.reach == Reach::Project || kept.owner == session.id.as_str() || Some(&*kept.owner) == run
+        };
+        kept.into_iter().filter(reaches).map(|kept| kept.rule).collect()
     }
 }
 

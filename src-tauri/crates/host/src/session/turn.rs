@@ -21,14 +21,13 @@ use crate::{now, title_of};
 
 /// How long an engine has to honour Stop before its process is ended.
 const STOP_GRACE: Duration = Duration::from_millis(1400);
-/// Twice what the engines themselves wait for a silent stream before they retry.
-const STALL_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 pub struct Running {
     prompt: Prompt,
     /// The queued follow-up that the engine has been asked to take in.
     pub steering: Option<String>,
     answer: String,
+    stall_limit: Duration,
     tripwire: Option<Fingerprint>,
     pub was_denied: bool,
     pub stop_by: Option<Instant>,
@@ -95,6 +94,7 @@ impl Actor {
             prompt: prompt.clone(),
             steering: None,
             answer,
+            stall_limit: self.host.config().unwrap_or_default().stall_limit(),
             tripwire,
             was_denied: false,
             stop_by: None,
@@ -134,7 +134,7 @@ impl Actor {
             }
             Err(error) => return self.abandon_turn(Outcome::Failed, Some(as_failure(error))).await,
         };
-        self.engine = Engine::On(process);
+        (self.engine, self.last_progress) = (Engine::On(process), Instant::now());
 
         let Some(mut prompt) = self.turn.as_ref().map(|turn| turn.prompt.clone()) else { return };
         if let Some(brief) = brief {
@@ -251,17 +251,22 @@ impl Actor {
 
     /// When to end a turn that the engine does not end.
     pub fn turn_deadline(&self) -> Option<Instant> {
-        let may_be_silent = || !self.pending.is_empty() || self.transcript.has_running_tool();
-        self.turn.as_ref()?.stop_by.or_else(|| (!may_be_silent()).then(|| self.last_progress + STALL_LIMIT))
+        let may_be_silent = || {
+            !matches!(self.engine, Engine::On(_))
+                || !self.pending.is_empty()
+                || self.transcript.has_running_tool()
+        };
+        let turn = self.turn.as_ref()?;
+        turn.stop_by.or_else(|| (!may_be_silent()).then(|| self.last_progress + turn.stall_limit))
     }
 
     pub async fn give_up(&mut self) {
-        if self.is_stopping() {
+        let Some(turn) = self.turn.as_ref().filter(|turn| turn.stop_by.is_none()) else {
             return self.abandon_turn(Outcome::Cancelled, None).await;
-        }
-        let minutes = STALL_LIMIT.as_secs() / 60;
+        };
+        let seconds = turn.stall_limit.as_secs();
         let message = format!(
-            "The engine made no progress for {minutes} minutes. Check the network, and send the prompt again."
+            "The engine made no progress for {seconds} seconds. Check the network, and send the prompt again."
         );
         self.abandon_turn(Outcome::Failed, Some(Failure::new(Cause::Stalled, message))).await;
     }

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,6 +26,8 @@ pub struct Config {
     pub default_engine: Option<EngineId>,
     /// For each turn and each check of a run, unless the task sets its own. The default is 3600.
     timeout_seconds: Option<NonZeroU32>,
+    /// How long an engine may make no progress, outside a tool or a request. The default is 600.
+    stall_seconds: Option<NonZeroU32>,
     /// How many tasks of one run work at once. The default is 4.
     parallelism: Option<NonZeroUsize>,
     /// Shown across the top of the window.
@@ -45,6 +48,11 @@ pub struct Binding {
 impl Config {
     pub(crate) fn timeout_seconds(&self) -> u32 {
         self.timeout_seconds.map_or(3600, NonZeroU32::get)
+    }
+
+    /// The default is twice what the engines themselves wait for a silent stream before they retry.
+    pub(crate) fn stall_limit(&self) -> Duration {
+        Duration::from_secs(self.stall_seconds.map_or(600, NonZeroU32::get).into())
     }
 
     pub(crate) fn parallelism(&self) -> usize {
