@@ -12,6 +12,10 @@ const SESSION: Session = {
   title: "",
   role: null,
   model: null,
+  effort: null,
+  mode: null,
+  queue: [],
+  context: null,
   access: "write",
   approval: "ask",
   workdir: "/shop",
@@ -42,6 +46,7 @@ function text(position: number): Item {
     ended_at: null,
     text: "",
     full_bytes: null,
+    images: [],
     kind: "text",
   };
 }
@@ -85,6 +90,7 @@ test("a sub-agent's permission stands at the top in place of its tool, until it 
     engine: null,
     title: "",
     created_at: 0,
+    always: null,
   };
   const request = { ...origin, kind: "permission", tool: COMMAND, reason: null } as const;
   const asking = { ...text(2), parent: 0, kind: "request", request, resolution: null } as const;

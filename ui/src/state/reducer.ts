@@ -2,6 +2,7 @@
 
 import { createStore, reconcile } from "solid-js/store";
 import type {
+  EngineLimits,
   Event,
   Item,
   Overview,
@@ -30,6 +31,7 @@ export interface HostState {
   overview?: { project: string | null; banner: string | null };
   projects: Project[];
   requests: Request[];
+  limits: EngineLimits[];
   sessions: Record<SessionId, Session>;
   /** Where the overview's list of sessions goes on, if it does. */
   olderSessionsAfter: SessionId | null;
@@ -54,6 +56,7 @@ export function createHostState(): [HostState, (change: Change) => void] {
   const [state, set] = createStore<HostState>({
     projects: [],
     requests: [],
+    limits: [],
     sessions: {},
     olderSessionsAfter: null,
     headlines: {},
@@ -69,6 +72,8 @@ export function createHostState(): [HostState, (change: Change) => void] {
         return set("projects", reconcile(change.projects, { key: "path" }));
       case "inbox":
         return set("requests", reconcile(change.requests));
+      case "limits":
+        return set("limits", reconcile(change.limits, { key: "engine" }));
       case "run_headline":
         return set("headlines", change.run.id, merged(change.run));
       case "run":
@@ -119,6 +124,7 @@ export function createHostState(): [HostState, (change: Change) => void] {
   function putOverview(overview: Overview): void {
     apply({ type: "projects", projects: overview.projects });
     apply({ type: "inbox", requests: overview.requests });
+    apply({ type: "limits", limits: overview.limits });
     for (const run of overview.runs) apply({ type: "run_headline", run });
     putSessions({ sessions: overview.sessions, has_older: overview.has_older_sessions });
     set("overview", { project: overview.project, banner: overview.banner });

@@ -161,6 +161,7 @@ export const general = {
     uncommitted_changes: "Uncommitted changes are in the way",
     git: "Git reported an error",
     storage: "The data could not be read or saved",
+    keyring: "The system keyring cannot be used",
     host_unreachable: "The host is not answering",
     internal: "Something went wrong",
   } satisfies Record<ErrorCode, string>,

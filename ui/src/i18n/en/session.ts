@@ -70,7 +70,12 @@ export const session = {
     noText: "No lines to show: the file is binary or empty.",
   },
   requests: {
-    kinds: { permission: "Permission request", question: "Question", plan: "Plan to confirm" },
+    kinds: {
+      permission: "Permission request",
+      question: "Question",
+      proposal: "Proposed plan",
+      plan: "Plan to confirm",
+    },
     subject: "What is asked for",
     allow: "Allow",
     deny: "Deny",
@@ -79,7 +84,13 @@ export const session = {
     answer: "Answer",
     decline: "Decline",
     ownAnswer: "Or write your own answer",
-    resolved: { allow: "Allowed", deny: "Denied", reply: "Answered", withdrawn: "Not answered" },
+    resolved: {
+      allow: "Allowed",
+      always: "Always allowed",
+      deny: "Denied",
+      reply: "Answered",
+      withdrawn: "Not answered",
+    },
   },
   inbox: {
     title: "Needs you",

@@ -150,6 +150,7 @@ export const general: typeof english = {
     uncommitted_changes: "有未提交的更改妨碍了操作",
     git: "Git 报告了错误",
     storage: "无法读取或保存数据",
+    keyring: "无法使用系统钥匙串",
     host_unreachable: "主机没有响应",
     internal: "出错了",
   },

@@ -70,7 +70,7 @@ export const session: typeof english = {
     noText: "没有可显示的行：文件是二进制的或为空。",
   },
   requests: {
-    kinds: { permission: "权限请求", question: "提问", plan: "待确认的计划" },
+    kinds: { permission: "权限请求", question: "提问", proposal: "提议的方案", plan: "待确认的计划" },
     subject: "请求的内容",
     allow: "允许",
     deny: "拒绝",
@@ -79,7 +79,7 @@ export const session: typeof english = {
     answer: "回答",
     decline: "不回答",
     ownAnswer: "或填写你自己的回答",
-    resolved: { allow: "已允许", deny: "已拒绝", reply: "已回答", withdrawn: "未答复" },
+    resolved: { allow: "已允许", always: "已始终允许", deny: "已拒绝", reply: "已回答", withdrawn: "未答复" },
   },
   inbox: {
     title: "待你处理",
