@@ -719,7 +719,7 @@ default_engine: EngineId, };
 /**
  * Something that a person has allowed for good.
  */
-export type Rule = { "type": "commands", commands: Array<Array<string>>, } | { "type": "edits" } | { "type": "tool", name: string, };
+export type Rule = { "type": "commands", commands: Array<Array<string>>, } | { "type": "edits" } | { "type": "tool", name: string, } | { "type": "unguarded", engine: EngineId, };
 
 export type RuleList = { project: string, };
 
