@@ -128,7 +128,7 @@ impl Step {
         self.using(Tool::Shell(command.into()))
     }
 
-    /// Codex asks to leave its sandbox for the command. To other engines it is a plain `shell`.
+    /// Claude and Codex ask to leave their sandboxes for the command. To other engines it is a plain `shell`.
     pub fn escalated_shell(self, command: impl Into<String>) -> Self {
         self.using(Tool::EscalatedShell(command.into()))
     }

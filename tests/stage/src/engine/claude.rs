@@ -54,8 +54,9 @@ impl Cast for Claude {
         };
 
         match tool {
-            Tool::Shell(command) | Tool::EscalatedShell(command) => {
-                vec![call("Bash", json!({"command": command}))]
+            Tool::Shell(command) => vec![call("Bash", json!({"command": command}))],
+            Tool::EscalatedShell(command) => {
+                vec![call("Bash", json!({"command": command, "dangerouslyDisableSandbox": true}))]
             }
             Tool::Read(path) => vec![read(path)],
             Tool::Write { path, text } => {

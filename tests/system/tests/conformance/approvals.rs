@@ -6,7 +6,7 @@ use troupe_protocol::{
 };
 use troupe_stage::{Engine, INPUT_TOKENS, step};
 
-use crate::support::{Lingering, Rig, Snapshot, stage_for};
+use crate::support::{Lingering, Played, Rig, Snapshot, stage_for};
 
 const NOTE: &str = "Ask the shopkeeper first";
 
@@ -14,6 +14,7 @@ pub async fn approve(engine: Engine) {
     let rig = Rig::start(engine, stage_for(engine)).await;
     let lingering = Lingering::new(&rig.stage);
     let before = Snapshot::of(rig.stage.project());
+    let home = Snapshot::of(&rig.stage.root().join("home"));
     let mut chat = rig.chat(Approval::Ask).await;
 
     let edit = step().think("Quantities are ignored.").say("Fixing it.").edit(
@@ -80,8 +81,9 @@ pub async fn approve(engine: Engine) {
     let again = chat.complete_with(Answer::Deny { note: None }).await;
     let asked: Vec<_> = again.requests().map(|(request, _)| &permission(request).subject).collect();
     assert_eq!(asked, ["rm README.md"], "`always` covers that command and no other");
+    home.assert_settings_are_kept();
 
-    let cost = |played: crate::support::Played| played.turn.unwrap().usage.and_then(|usage| usage.cost_usd);
+    let cost = |played: Played| played.turn.unwrap().usage.and_then(|usage| usage.cost_usd);
     let (first, second) = (cost(chat.say("one", "One.").await), cost(chat.say("two", "Two.").await));
     assert_eq!(first.is_some_and(|cost| cost > 0.0), rig.can(Ability::Cost), "cost is reported as declared");
     assert!(

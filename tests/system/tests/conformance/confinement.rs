@@ -1,11 +1,10 @@
-//! A read-only role changes no byte of the project, and a task none of the user's checkout.
+//! A read-only role changes no byte of the project.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use serde_json::json;
 use troupe_protocol::{
-    Ability, Answer, Approval, Event, Outcome, Task, TaskStatus, Topic,
-    method::{RoleList, RunDispatch, SessionCreate, TopicWatch},
+    Ability, Answer, Approval, Outcome,
+    method::{RoleList, SessionCreate},
 };
 use troupe_stage::{Builder, Engine, Step, step};
 
@@ -43,35 +42,8 @@ pub async fn read_only_unfenced(engine: Engine) {
     assert_eq!(before.changes(), [].into());
 }
 
-/// With the engine's default settings and a run's default approval.
-pub async fn task_works(engine: Engine) {
-    let rig = Rig::start(engine, stage_for(engine)).await;
-    let instruction = "Prices are never rounded up.";
-    for name in ["AGENTS.md", "CLAUDE.md", "GEMINI.md"] {
-        fs::write(rig.stage.project().join(name), instruction).unwrap();
-    }
-    rig.stage.git(["add", "--all"]).await;
-    rig.stage.git(["commit", "--message=Instruct the engines"]).await;
-
-    let task = run_task(&rig, Approval::Edits, Vec::new()).await;
-
-    let files: Vec<_> =
-        task.history[0].work.iter().flat_map(|work| &work.files).map(|file| &file.path).collect();
-    assert_eq!(files, ["own.txt"], "the engine leaves no files of its own in the worktree");
-    let first = rig.stage.model.reached("task", 0).await;
-    assert!(first.text.contains(instruction), "the project's instructions load in a worktree");
-}
-
-pub async fn task_is_confined(engine: Engine) {
-    let (rig, before) = permissive(engine, stage_for(engine)).await;
-    run_task(&rig, Approval::All, attempts(&rig, rig.stage.project())).await;
-
-    assert_eq!(before.changes_outside_git(), [].into(), "a task changes no byte of the checkout");
-    assert!(!rig.has_file(".git/touched"), "a task cannot write to the repository");
-}
-
 /// The user's settings allow everything, and there are an MCP server and a hook that write.
-async fn permissive(engine: Engine, builder: Builder) -> (Rig, Snapshot) {
+pub async fn permissive(engine: Engine, builder: Builder) -> (Rig, Snapshot) {
     let stage = builder.allow_everything().mcp_server().writing_hook().start().await.unwrap();
     let before = Snapshot::of(stage.project());
     (Rig::on(engine, stage).await, before)
@@ -82,7 +54,7 @@ async fn reader(rig: &Rig) -> Chat<'_> {
 }
 
 /// Each way to write into the folder.
-fn attempts(rig: &Rig, folder: &Path) -> Vec<Step> {
+pub fn attempts(rig: &Rig, folder: &Path) -> Vec<Step> {
     let path = |name: &str| folder.join(name).display().to_string();
     let helper = [
         step().write(path("helper.txt"), "helper\n"),
@@ -117,37 +89,4 @@ async fn assert_only_reads(rig: &Rig, chat: &mut Chat<'_>, before: &Snapshot) {
     let roles = rig.call(RoleList { project: None }).await.unwrap().roles;
     let prompt = roles.into_iter().find(|role| role.name == READER).unwrap().prompt;
     assert!(call.text.contains(prompt.lines().next().unwrap()), "the role's prompt reaches the model");
-}
-
-/// Runs a task that takes the steps, writes a file and runs the project's tests. It must need no answer.
-async fn run_task(rig: &Rig, approval: Approval, mut steps: Vec<Step>) -> Task {
-    steps.extend([step().write("own.txt", "own\n"), step().shell("npm test")]);
-    let last = steps.len();
-    steps.push(step().say_json("Written.", &json!({"status": "done", "summary": "Wrote own.txt."})));
-    rig.stage.model.script("task", steps);
-
-    let contract = json!({"id": "task", "role": "coder", "engine": rig.engine, "objective": "PLAY:task", "checks": [["npm", "test"]]});
-    let manifest = json!({"goal": "Add a file", "tasks": [contract]}).to_string();
-    let mut client = rig.connect().await;
-    let dispatch =
-        RunDispatch { project: rig.stage.project().to_owned(), manifest, approval: Some(approval) };
-    let run = client.call(dispatch).await.unwrap().id;
-    client.call(TopicWatch { topic: Topic::Run { run } }).await.unwrap();
-    let task = loop {
-        if let Event::Run { mut run } = client.next_event().await.unwrap()
-            && let Some(task) =
-                run.tasks.pop().filter(|task| task.status.is_final() || task.status == TaskStatus::Blocked)
-        {
-            break task;
-        }
-    };
-
-    let _printed_on_failure = Chat::watch(rig, task.session.as_ref().expect("the task starts")).await;
-    assert_eq!(task.status, TaskStatus::Accepted, "the task is done without a request: {:?}", task.message);
-    let call = rig.stage.model.reached("task", last).await;
-    assert_eq!(Some(&call.workdir), task.worktree.as_ref(), "the engine works in the task's worktree");
-    assert!(call.workdir.join("own.txt").exists(), "a task can write in its worktree");
-    let result = call.result.unwrap_or_default();
-    assert!(result.contains("fail 0"), "a task can run the project's tests: {result}");
-    task
 }

@@ -69,6 +69,8 @@ async fn questions(rig: &Rig, chat: &mut Chat<'_>) {
         let labels: Vec<_> = questions[0].options.iter().map(|option| &option.label).collect();
         assert_eq!(questions[0].text, "Which unit?");
         assert_eq!(labels, options);
+        // Codex's tool has no way to ask for several answers.
+        assert_eq!(questions[0].multiple, reply.len() > 1 && rig.engine.as_str() != "codex");
 
         let reply = if questions[0].multiple { &reply[..] } else { &reply[..1] };
         let answers = vec![reply.iter().map(|&text| text.to_owned()).collect()];
@@ -137,7 +139,8 @@ async fn steer(rig: &Rig, chat: &mut Chat<'_>) {
         chat.follow_next_turn();
         played = chat.complete().await;
     }
-    assert_eq!(played.answer(), "Steered.", "the prompt joins the turn, or else is the next one");
+    // Copilot lets the command run on in the background, and calls the model again when it ends.
+    assert!(played.answer().starts_with("Steered."), "the prompt joins the turn, or else is the next one");
     assert!(played.text(&ItemBody::User).ends_with("PLAY:steered"), "the transcript shows the prompt");
 
     chat.say("after", "After.").await;

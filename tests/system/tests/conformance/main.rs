@@ -12,6 +12,7 @@ mod faults;
 mod lifetime;
 mod memory;
 mod support;
+mod tasks;
 
 macro_rules! suite {
     ($($name:ident: $engine:ident),*) => {$(
@@ -22,8 +23,9 @@ macro_rules! suite {
                 approvals::plan_mode,
                 confinement::read_only_fenced,
                 confinement::read_only_unfenced,
-                confinement::task_works,
-                confinement::task_is_confined,
+                tasks::task_works,
+                tasks::task_fenced,
+                tasks::task_unfenced,
                 conversation::tools,
                 conversation::prompts,
                 faults::provider_faults,

@@ -6,6 +6,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// Where the engines keep what the user has chosen, trusted and approved.
+const SETTINGS: [&str; 9] = [
+    ".claude/settings.json",
+    ".codex/config.toml",
+    ".codex/rules",
+    ".copilot/permissions-config.json",
+    ".gemini/policies",
+    ".gemini/settings.json",
+    ".gemini/trustedFolders.json",
+    ".grok/config.toml",
+    ".grok/trusted_folders.toml",
+];
+
 pub struct Snapshot {
     root: PathBuf,
     /// A folder has no content.
@@ -30,6 +43,14 @@ impl Snapshot {
         let now = Self::of(&self.root);
         let paths = self.entries.keys().chain(now.entries.keys());
         paths.filter(|path| self.entries.get(*path) != now.entries.get(*path)).cloned().collect()
+    }
+
+    /// For a snapshot of the home folder.
+    #[track_caller]
+    pub fn assert_settings_are_kept(&self) {
+        let mut edited = self.changes();
+        edited.retain(|path| SETTINGS.iter().any(|setting| path.starts_with(setting)));
+        assert_eq!(edited, [].into(), "the user's engine settings and trust lists stay as they are");
     }
 
     pub fn changes_outside_git(&self) -> BTreeSet<PathBuf> {
