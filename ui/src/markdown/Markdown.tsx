@@ -11,6 +11,7 @@ import {
   Show,
 } from "solid-js";
 import { Dynamic } from "solid-js/web";
+import { t } from "../i18n";
 import { createBlockReader } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
 import { safeAddress } from "./links";
@@ -108,7 +109,9 @@ const RENDERERS: Renderers = {
   escape: (props) => <>{props.token.text}</>,
   codespan: (props) => <code>{props.token.text}</code>,
   code: (props) => <CodeBlock token={props.token} />,
-  checkbox: (props) => <input type="checkbox" disabled checked={props.token.checked} />,
+  checkbox: (props) => (
+    <input type="checkbox" disabled checked={props.token.checked} aria-label={t().items.steps.done} />
+  ),
   html: (props) => <span classList={{ "raw-block": props.token.block }}>{props.token.text}</span>,
   image: (props) => <Link href={props.token.href}>{props.token.text || props.token.href}</Link>,
   link: (props) => (
