@@ -72,7 +72,8 @@ export function arrange(dependencies: number[][], direction: Direction): Arrange
       const before = stops[index - 1];
       if (!before) return `M ${stop.x} ${stop.y}`;
       const half = (stop[along] - before[along]) / 2;
-      return `C ${[shifted(before, half), shifted(stop, -half), stop].map(({ x, y }) => `${x} ${y}`).join(" ")}`;
+      const curve = [shifted(before, half), shifted(stop, -half), stop];
+      return `C ${curve.map(({ x, y }) => `${x} ${y}`).join(" ")}`;
     });
     return [{ from, to, backwards, path: path.join(" ") }];
   });
