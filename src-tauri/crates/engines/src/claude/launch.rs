@@ -51,7 +51,12 @@ pub fn prepare(mut spawn: Spawn, launch: Launch, mut own_sandbox: OwnSandbox) ->
     let environment = spawn.environment.without("CLAUDECODE").without("CLAUDE_CODE_ENTRYPOINT");
     spawn.environment = environment.with_all(switches(&launch).into_iter().map(|name| (name, "1")));
 
+    let names_a_model = spawn.environment.get("ANTHROPIC_MODEL").is_some()
+        || spawn.args.iter().any(|argument| argument.to_string_lossy().starts_with("--model"));
+    let may_keep_old_model = launch.resume.is_some() && !names_a_model;
+
     let mut machine = Claude::new(launch, read_from_disk);
+    machine.handshake.may_keep_old_model = may_keep_old_model;
     if let Some(home) = Home::of(&spawn.environment) {
         machine = machine.at_home(&home);
     }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use troupe_protocol::method::Image;
-use troupe_protocol::{Access, Answer, Catalog, Cause, Failure, Notice, PLAN_MODE, Tool, ToolKind, Usage};
+use troupe_protocol::{Access, Answer, Cause, Failure, Notice, PLAN_MODE, Tool, ToolKind, Usage};
 use uuid::Uuid;
 
-use super::catalog::{catalog, commands};
 use super::files::Home;
+use super::handshake::Handshake;
 use super::launch::starts_planning;
 use super::outcome::{FAILED_COMMAND, outcome};
 use super::tools::Workspace;
@@ -22,14 +22,10 @@ use crate::json::Lenient;
 use crate::machine::{Machine, Outbox};
 use crate::{Key, Launch, Prompt, TurnEnd, Update};
 
-const GREETING: &str = "initialize";
-
 pub struct Claude {
-    instructions: Option<String>,
+    pub handshake: Handshake,
     /// The id under which Claude has stored the conversation.
     stored: Option<String>,
-    /// Known once the handshake is over.
-    catalog: Option<Catalog>,
     is_planning: bool,
     /// Where Claude writes its plans, unless that is in the working folder.
     plans: Option<PathBuf>,
@@ -60,15 +56,16 @@ struct Turn {
 
 impl Claude {
     pub fn new(launch: Launch, read: ReadFile) -> Self {
+        let mut handshake = Handshake::default();
+        handshake.instructions = launch.instructions.clone();
         Self {
             sandboxed: (launch.fence.is_some() && launch.access == Access::Write)
                 .then(|| launch.workdir.clone()),
             unprompted: Vec::new(),
-            catalog: None,
             is_planning: starts_planning(&launch),
             plans: None,
             gauge: Gauge::default(),
-            instructions: launch.instructions,
+            handshake,
             stored: launch.resume,
             turn: None,
             transcript: Transcript::new(Workspace { workdir: launch.workdir, read }),
@@ -84,15 +81,6 @@ impl Claude {
             self.transcript.todos = home.todos(session);
         }
         self
-    }
-
-    fn greeted(&mut self, response: &Value, out: &mut Outbox) {
-        match response["subtype"].text() {
-            "success" => {
-                out.update(Update::Catalog(self.catalog.insert(catalog(&response["response"])).clone()))
-            }
-            _ => out.update(Update::Exited(failure(CLAUDE, Cause::Unusable, response["error"].text()))),
-        }
     }
 
     fn request(&mut self, id: &str, request: &Value, out: &mut Outbox) {
@@ -125,16 +113,13 @@ impl Claude {
 
     /// What holds between turns too.
     fn note_state(&mut self, message: &Value, out: &mut Outbox) {
-        match (message["type"].text(), message["subtype"].text(), &mut self.catalog) {
-            ("rate_limit_event", ..) => {
+        match (message["type"].text(), message["subtype"].text()) {
+            ("rate_limit_event", _) => {
                 let limits = limits(&message["rate_limit_info"]);
                 out.updates.extend((!limits.is_empty()).then_some(Update::Limits(limits)));
             }
-            ("system", "commands_changed", Some(catalog)) => {
-                catalog.commands = commands(&message["commands"]);
-                out.update(Update::Catalog(catalog.clone()));
-            }
-            ("system", "status", _) if message["permissionMode"].is_string() => {
+            ("system", "commands_changed") => self.handshake.commands_changed(&message["commands"], out),
+            ("system", "status") if message["permissionMode"].is_string() => {
                 let is_planning = message["permissionMode"] == "plan";
                 if std::mem::replace(&mut self.is_planning, is_planning) != is_planning {
                     out.update(Update::Mode(is_planning.then(|| PLAN_MODE.into())));
@@ -194,15 +179,11 @@ impl Claude {
 
 impl Machine for Claude {
     fn greet(&mut self, out: &mut Outbox) {
-        let mut request = json!({ "subtype": "initialize" });
-        if let Some(instructions) = self.instructions.take() {
-            request["appendSystemPrompt"] = instructions.into();
-        }
-        out.send(json!({ "type": "control_request", "request_id": GREETING, "request": request }));
+        self.handshake.begin(out);
     }
 
     fn is_ready(&self) -> bool {
-        self.catalog.is_some()
+        self.handshake.is_done
     }
 
     fn prompt(&mut self, prompt: Prompt, out: &mut Outbox) {
@@ -245,7 +226,7 @@ impl Machine for Claude {
         }
 
         match (message["type"].text(), &mut self.turn) {
-            ("control_response", _) if response["request_id"] == GREETING => self.greeted(response, out),
+            ("control_response", _) => self.handshake.replied(response, out),
             ("control_request", _) => self.request(request_id, &message["request"], out),
             ("control_cancel_request", _) if self.asked.remove(request_id).is_some() => {
                 out.update(Update::Withdraw { ask: request_id.into() });

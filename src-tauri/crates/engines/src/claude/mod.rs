@@ -4,6 +4,7 @@ mod account;
 mod asks;
 mod catalog;
 mod files;
+mod handshake;
 mod history;
 mod launch;
 pub(crate) mod machine;

@@ -1,0 +1,9 @@
+//! What is peculiar to Claude Code and to Codex, on the real engines and with no host between.
+
+#![cfg(all(test, unix))]
+
+mod both;
+mod claude;
+mod codex;
+mod history;
+mod talk;
