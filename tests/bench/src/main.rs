@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
-use troupe_stage::{Builder, Stage};
+use troupe_stage::{Builder, Engine, Stage};
 
 use report::Report;
 use subject::{OpenCode, Troupe};
@@ -24,6 +24,9 @@ struct Options {
     /// Another `troupe` than the one built beside this program.
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
+    /// Only this engine, in the groups `first-token` and `import`.
+    #[arg(long)]
+    engine: Option<Engine>,
     /// A tenth of the work, to see that the benchmark itself runs.
     #[arg(long)]
     quick: bool,
@@ -40,6 +43,8 @@ enum Group {
     Chat,
     Session,
     Run,
+    FirstToken,
+    Import,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -87,12 +92,18 @@ async fn measure(group: Group, options: &Options, report: &mut Report) -> Result
         Group::Chat => rows::work::chat(options, report).await,
         Group::Session => rows::page::long_session(options, report).await,
         Group::Run => rows::work::run(options, report).await,
+        Group::FirstToken => rows::engines::first_token(options, report).await,
+        Group::Import => rows::engines::import(options, report).await,
     }
 }
 
 impl Options {
     fn stage(&self) -> Builder {
         self.program.iter().fold(Stage::builder(), Builder::program)
+    }
+
+    fn engines(&self, possible: &[Engine]) -> Vec<Engine> {
+        possible.iter().copied().filter(|engine| self.engine.is_none_or(|only| only == *engine)).collect()
     }
 
     fn scaled(&self, full: usize) -> usize {

@@ -24,11 +24,11 @@ pub async fn chat(options: &Options, report: &mut Report) -> Result<()> {
     let stage = options.stage().script("answer", [answer::markdown(150)]).start().await?;
     stage.connect().await?;
 
-    for (engine, bare_mode) in [(Engine::Claude, "--print"), (Engine::Codex, "exec")] {
+    for engine in Engine::USUAL {
         let mut through_troupe = stage.troupe();
         through_troupe.args(["chat", "--engine", engine.id(), "PLAY:answer"]);
         let mut bare = stage.command(engine.id());
-        bare.args([bare_mode, "PLAY:answer"]);
+        bare.args(engine.one_shot("PLAY:answer"));
         // An engine's first start fills its home folder.
         time(&mut through_troupe).await?;
 
@@ -57,7 +57,7 @@ pub async fn run(options: &Options, report: &mut Report) -> Result<()> {
     let mut tasks = Vec::new();
     for layer in 0..layers {
         let before: Value = layer.checked_sub(1).into_iter().flat_map(ids).collect();
-        tasks.extend(ids(layer).zip(Engine::ALL.iter().cycle()).map(|(id, engine)| {
+        tasks.extend(ids(layer).zip(Engine::USUAL.iter().cycle()).map(|(id, engine)| {
             json!({"id": id, "role": "coder", "engine": engine, "depends_on": before, "objective": format!("PLAY:{id}")})
         }));
     }
