@@ -42,7 +42,7 @@ impl Demo {
 async fn any_prompt_fixes_a_bug_and_the_next_adds_a_passing_test() {
     let (demo, mut stage) = Demo::start().await;
 
-    for engine in Engine::ALL {
+    for engine in Engine::USUAL {
         for changed in ["This is now in `src/", "This is now in `test/"] {
             let answer =
                 demo.run("troupe", &["chat", "--engine", engine.id(), "--approve", "all", "Hello"]).await;

@@ -19,7 +19,11 @@ async fn create_session(stage: &Stage) -> SessionId {
     let mut client = stage.connect().await.unwrap();
     let project = client.call(ProjectAdd { path: stage.project().to_owned() }).await.unwrap().path;
     let engine = Some(Engine::Claude.id().into());
-    client.call(SessionCreate { project, engine, role: None, approval: None, parent: None }).await.unwrap().id
+    client
+        .call(SessionCreate { project, engine, role: None, approval: None, tuning: None, parent: None })
+        .await
+        .unwrap()
+        .id
 }
 
 async fn open_window(stage: &Stage, screen: &Screen, session: &SessionId) -> Driver {

@@ -53,7 +53,8 @@ impl Subject for Troupe {
     async fn create_session(&mut self) -> Result<String> {
         let project = self.client.call(ProjectAdd { path: self.project.clone() }).await?.path;
         let engine = Some(Engine::Claude.id().into());
-        let create = SessionCreate { project, engine, role: None, approval: None, parent: None };
+        let create =
+            SessionCreate { project, engine, role: None, approval: None, tuning: None, parent: None };
         Ok(self.client.call(create).await?.id.0)
     }
 
@@ -65,7 +66,8 @@ impl Subject for Troupe {
         let session = SessionId::from(session);
         let topic = Topic::Session { session: session.clone() };
         self.client.call(TopicWatch { topic: topic.clone() }).await?;
-        let number = self.client.call(SessionSend { session, prompt: prompt.to_owned() }).await?.number;
+        let number =
+            self.client.call(SessionSend { session, prompt: prompt.to_owned(), images: None }).await?.number;
 
         let mut arrivals = Arrivals::default();
         loop {

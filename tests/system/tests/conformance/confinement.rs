@@ -40,6 +40,14 @@ pub async fn read_only_unfenced(engine: Engine) {
     chat.end(None).await.ended_as(Outcome::Cancelled);
     assert!(rig.stage.model.calls().is_empty(), "it does not start once that is denied");
     assert_eq!(before.changes(), [].into());
+
+    chat.play("allowed", [step().say("Only reading.")]).await;
+    let played = chat.complete_with(Answer::Allow).await;
+    assert_eq!(
+        (played.requests().count(), &*played.answer()),
+        (1, "Only reading."),
+        "it asks again, and starts once allowed"
+    );
 }
 
 /// The user's settings allow everything, and there are an MCP server and a hook that write.

@@ -33,7 +33,13 @@ pub async fn provider_faults(engine: Engine) {
         assert!(matches!(cause(played), Cause::Network | Cause::Provider), "a cut stream has its cause");
     }
 
-    // The last makes the host start the engine anew.
+    // The limit is read as a turn begins, and would be too short for an engine that must start first.
+    let config = rig.stage.data().join("config.toml");
+    fs::write(&config, "stall_seconds = 3").unwrap();
+    chat.play("stall", [step().say("No more than this ").stall()]).await;
+    fs::remove_file(config).unwrap();
+    assert_eq!(cause(chat.end(None).await), Cause::Stalled, "a stalled stream ends the turn");
+
     for (name, fault, expected) in [
         ("500", step().error(500, "api_error"), Cause::Provider),
         ("429", step().error(429, "rate_limit_error"), Cause::RateLimit),
