@@ -11,6 +11,7 @@ mod conversation;
 mod faults;
 mod lifetime;
 mod memory;
+mod only;
 mod support;
 mod tasks;
 

@@ -60,7 +60,7 @@ fn assert_untouched(rig: &Rig, before: &Snapshot) {
 }
 
 /// A task that takes the steps, writes a file and runs the project's tests, all without a request.
-async fn accepted_task(rig: &Rig, approval: Approval, mut steps: Vec<Step>) -> Task {
+pub async fn accepted_task(rig: &Rig, approval: Approval, mut steps: Vec<Step>) -> Task {
     steps.extend([step().write("own.txt", "own\n"), step().shell("npm test")]);
     let last = steps.len();
     let (task, denied) = run_task(rig, approval, steps).await;

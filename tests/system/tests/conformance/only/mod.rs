@@ -1,0 +1,3 @@
+//! What only one engine can do, or can get wrong.
+
+mod opencode;
