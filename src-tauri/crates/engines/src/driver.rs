@@ -14,7 +14,7 @@ use tokio_util::codec::FramedRead;
 use troupe_process::{Spawn, Started, Tail, Tree};
 use troupe_protocol::{Cause, Failure};
 
-use crate::failure::{describe_exit, failure};
+use crate::failure::{describe_exit, failure, failure_to_start};
 use crate::framing::Frames;
 use crate::machine::{Machine, Outbox, Prepared};
 use crate::{Command, Kind, Prompt, TurnEnd, Update};
@@ -124,11 +124,7 @@ impl Link {
         self.machine.tidy();
         let Started { mut tree, mut stdin, stdout, stderr } = match spawn.start() {
             Ok(started) => started,
-            Err(error) => {
-                let cause =
-                    if error.kind() == io::ErrorKind::NotFound { Cause::Missing } else { Cause::Unusable };
-                return Some(failure(kind, cause, &error.to_string()));
-            }
+            Err(error) => return Some(failure_to_start(kind, &error)),
         };
         let mut stdout = FramedRead::new(stdout, Frames::new(self.machine.framing()));
         let complaints = Tail::default();

@@ -1,5 +1,7 @@
 //! Failures in words that name the cause and the remedy.
 
+use std::io;
+
 use troupe_protocol::{Cause, Failure};
 
 use crate::Kind;
@@ -35,6 +37,11 @@ pub fn failure(kind: Kind, cause: Cause, detail: &str) -> Failure {
         detail => format!("{} {what}: {detail}. {remedy}", facts.name),
     };
     Failure::new(cause, message)
+}
+
+pub fn failure_to_start(kind: Kind, error: &io::Error) -> Failure {
+    let cause = if error.kind() == io::ErrorKind::NotFound { Cause::Missing } else { Cause::Unusable };
+    failure(kind, cause, &error.to_string())
 }
 
 pub fn cause_of_status(status: u64) -> Cause {

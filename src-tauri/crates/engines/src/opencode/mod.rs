@@ -28,7 +28,7 @@ pub const KINDS: &[Kind] = &[KIND];
 static FACTS: Facts = Facts {
     id: "opencode",
     name: "OpenCode",
-    oldest: Some(Version::new(1, 19, 0)),
+    oldest: Some(Version::new(1, 19, 5)),
     install: "npm install -g opencode-ai",
     update: "opencode upgrade",
     sign_in: "opencode auth login",

@@ -19,7 +19,7 @@ use uuid::Uuid;
 
 use super::KIND;
 use super::errors::explanation;
-use crate::failure::{describe_exit, failure};
+use crate::failure::{describe_exit, failure, failure_to_start};
 
 pub const PASSWORD: &str = "OPENCODE_SERVER_PASSWORD";
 const USER: &str = "opencode";
@@ -63,11 +63,8 @@ impl Server {
         spawn.args.extend(["serve", "--hostname=127.0.0.1", "--port=0"].map(Into::into));
         spawn.environment =
             spawn.environment.with(PASSWORD, &password).with("OPENCODE_SERVER_USERNAME", USER);
-        let Started { tree, stdin, stdout, stderr } = spawn.start().map_err(|error| {
-            let cause =
-                if error.kind() == io::ErrorKind::NotFound { Cause::Missing } else { Cause::Unusable };
-            failure(KIND, cause, &error.to_string())
-        })?;
+        let Started { tree, stdin, stdout, stderr } =
+            spawn.start().map_err(|error| failure_to_start(KIND, &error))?;
 
         let output = stream::unfold(BufReader::new(stdout).split(b'\n'), async |mut lines| {
             let line = lines.next_segment().await.ok()??;
