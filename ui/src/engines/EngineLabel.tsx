@@ -1,8 +1,8 @@
 import type { EngineId } from "../api/protocol.generated";
-import { engineName } from "./doctor";
+import { engineName, findEngine } from "./doctor";
 
 export function EngineDot(props: { engine: EngineId | null | undefined }) {
-  return <span class="engine-dot" data-engine={props.engine} />;
+  return <span class="engine-dot" data-engine={findEngine(props.engine)?.base ?? props.engine} />;
 }
 
 export function EngineLabel(props: { engine: EngineId }) {

@@ -1,57 +1,88 @@
-import { Index, Show } from "solid-js";
-import type { Engine, EngineId, Probe } from "../api/protocol.generated";
+import { createSignal, Index, Show } from "solid-js";
+import type { Engine, EngineId } from "../api/protocol.generated";
 import { t } from "../i18n";
 import { createAction } from "../kit/action";
 import { Button, CommandToCopy } from "../kit/Button";
-import { formatDuration } from "../kit/format";
-import { CheckIcon, RefreshCwIcon } from "../kit/icons";
+import { CheckIcon, ChevronRightIcon, RefreshCwIcon } from "../kit/icons";
 import { Loading, Phrase, Pill } from "../kit/marks";
 import { ErrorNote, Note } from "../kit/Note";
-import { doctor, engines, examine, findEngine } from "./doctor";
+import { doctor, engines, examine, findEngine, isPresent } from "./doctor";
 import { EngineLabel } from "./EngineLabel";
 
+/** The engines that were found. The others are folded away, unless there is nothing else. */
 export function EngineList() {
+  const present = () => engines().filter(isPresent);
+  const missing = () => engines().filter((engine) => engine.status === "missing");
+  const [toggled, setToggled] = createSignal<boolean>();
+  const open = () => toggled() ?? present().length === 0;
+
   return (
     <Show when={doctor()} fallback={<Loading label={t().engines.looking} />}>
       <ul class="card" aria-label={t().engines.title}>
-        <Index each={engines()}>{(engine) => <EngineEntry engine={engine()} />}</Index>
+        <Index each={present()}>{(engine) => <EngineEntry engine={engine()} />}</Index>
       </ul>
+      <Show when={missing().length > 0}>
+        <div class="card">
+          <button
+            type="button"
+            class="card-row roomy"
+            aria-expanded={open()}
+            onClick={() => setToggled(!open())}
+          >
+            <span class="fixed">{t().engines.status.missing}</span>
+            <span class="muted truncate grow">
+              {missing()
+                .map((engine) => engine.name)
+                .join(t().common.comma)}
+            </span>
+            <ChevronRightIcon class="chevron" />
+          </button>
+          <Index each={open() ? missing() : []}>
+            {(engine) => (
+              <div class="card-section">
+                <EngineLabel engine={engine().id} />
+                <Show when={engine().remedy} fallback={<EngineRemedy engine={engine()} />}>
+                  <CommandToCopy command={engine().remedy} />
+                </Show>
+              </div>
+            )}
+          </Index>
+        </div>
+      </Show>
     </Show>
   );
 }
 
 function EngineEntry(props: { engine: Engine }) {
-  const ready = () => props.engine.status === "ready";
   return (
     <li class="card-section">
       <div class="row">
         <EngineLabel engine={props.engine.id} />
         <span class="muted grow">{props.engine.version}</span>
-        <Pill tone={ready() ? "good" : "waiting"} icon={ready() ? CheckIcon : undefined}>
-          {t().engines.status[props.engine.status]}
-        </Pill>
+        <EngineStatusPill engine={props.engine} />
       </div>
-      <Show when={props.engine.path}>
-        <code class="hint">{props.engine.path}</code>
-      </Show>
-      <Show when={!ready()}>
-        <p class="muted">
-          <Phrase text={props.engine.problem ?? ""} />
-        </p>
-        <CommandToCopy command={props.engine.remedy} />
-      </Show>
-      <Show when={props.engine.probe}>{(probe) => <ProbeResult probe={probe()} />}</Show>
+      <EngineRemedy engine={props.engine} />
     </li>
   );
 }
 
-function ProbeResult(props: { probe: Probe }) {
+export function EngineStatusPill(props: { engine: Engine }) {
+  const ready = () => props.engine.status === "ready";
+  const unready = () => (isPresent(props.engine) ? "waiting" : "neutral");
   return (
-    <Show
-      when={props.probe.failure}
-      fallback={<p data-tone="good">{t().engines.answered(formatDuration(props.probe.duration_ms))}</p>}
-    >
-      {(failure) => <Note tone="bad" headline={t().causes[failure().cause]} message={failure().message} />}
+    <Pill tone={ready() ? "good" : unready()} icon={ready() ? CheckIcon : undefined}>
+      {t().engines.status[props.engine.status]}
+    </Pill>
+  );
+}
+
+export function EngineRemedy(props: { engine: Engine }) {
+  return (
+    <Show when={props.engine.status !== "ready"}>
+      <p class="muted">
+        <Phrase text={props.engine.problem ?? ""} />
+      </p>
+      <CommandToCopy command={props.engine.remedy} />
     </Show>
   );
 }

@@ -4,7 +4,7 @@ import { t } from "../i18n";
 import { Button } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
 import { Choice, type ChoiceProps, type Option } from "../kit/Menu";
-import { engineName, engines, roles } from "./doctor";
+import { engineName, engines, isPresent, roles } from "./doctor";
 import { EngineDot } from "./EngineLabel";
 
 interface EngineChoiceProps extends ChoiceProps<EngineId | null> {
@@ -13,8 +13,12 @@ interface EngineChoiceProps extends ChoiceProps<EngineId | null> {
 }
 
 export function EngineChoice(props: EngineChoiceProps) {
+  const offered = () =>
+    engines().some((engine) => engine.status === "ready")
+      ? engines().filter((engine) => isPresent(engine) || engine.id === props.value)
+      : engines();
   const named = (): Option<EngineId | null>[] =>
-    engines().map(({ id, name, status }) => ({
+    offered().map(({ id, name, status }) => ({
       value: id,
       label: name,
       hint: status === "ready" ? undefined : t().engines.status[status],

@@ -1,19 +1,47 @@
 // The engines and roles of this machine. The host sends no events for them, so they are asked for.
 
 import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
+import { createStore } from "solid-js/store";
 import { connectionStatus, query } from "../api/connection";
-import type { Doctor, DoctorDepth, Engine, EngineId, Role, Roles } from "../api/protocol.generated";
+import type {
+  Ability,
+  Doctor,
+  DoctorDepth,
+  Engine,
+  EngineId,
+  Prerequisite,
+  Probe,
+  Role,
+  Roles,
+} from "../api/protocol.generated";
 import { toastError } from "../kit/Toasts";
 import { project } from "../workspace/layout";
 
 const [doctor, setDoctor] = createSignal<Doctor>();
 const [roles, setRoles] = createSignal<Roles>();
-export { doctor, roles };
+// Only the deeper examinations find these, and a lighter one must not wipe them.
+const [keyring, setKeyring] = createSignal<Prerequisite>();
+const [probes, setProbes] = createStore<Record<EngineId, Probe | null>>({});
+export { doctor, keyring, probes, roles };
+
+let lastAsked = 0;
+let lastShown = 0;
 
 export async function examine(depth: DoctorDepth): Promise<void> {
-  setDoctor(await query("host/doctor", { depth }));
+  const asked = ++lastAsked;
+  const found = await query("host/doctor", { depth });
+  if (found.keyring) setKeyring(found.keyring);
+  if (depth === "probe") for (const { id, probe } of found.engines) setProbes(id, probe);
+  // A slow examination knows nothing of a setting that was changed while it ran.
+  if (asked > lastShown) setDoctor(found);
+  lastShown = Math.max(lastShown, asked);
   // The default engine is the first that is ready.
   await loadRoles();
+}
+
+export function engineChanged(id: EngineId): Promise<void> {
+  setProbes(id, null);
+  return examine("cached");
 }
 
 export async function loadRoles(): Promise<void> {
@@ -42,6 +70,15 @@ export function engines(): Engine[] {
 
 export function findEngine(id: EngineId | null | undefined): Engine | undefined {
   return engines().find((engine) => engine.id === id);
+}
+
+/** Installed and turned on, though perhaps not ready. */
+export function isPresent(engine: Engine): boolean {
+  return engine.status !== "missing" && engine.status !== "disabled";
+}
+
+export function can(id: EngineId | null, ability: Ability): boolean {
+  return findEngine(id)?.abilities.includes(ability) ?? false;
 }
 
 export function engineName(id: EngineId): string {

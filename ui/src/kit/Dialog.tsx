@@ -9,6 +9,8 @@ interface DialogProps {
   size?: "wide";
   /** The button that does what the dialog is for. A way out is added beside it. */
   confirm?: JSX.Element;
+  /** The words on that way out, where "Cancel" would be wrong. */
+  dismiss?: string;
   onClose: () => void;
 }
 
@@ -28,7 +30,7 @@ export function Dialog(props: ParentProps<DialogProps>) {
           <div class="dialog-body">{props.children}</div>
           <Show when={"confirm" in props}>
             <footer>
-              <Button onClick={() => props.onClose()}>{t().common.cancel}</Button>
+              <Button onClick={() => props.onClose()}>{props.dismiss ?? t().common.cancel}</Button>
               {props.confirm}
             </footer>
           </Show>

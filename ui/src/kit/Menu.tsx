@@ -8,11 +8,18 @@ interface MenuProps {
   trigger: JSX.Element;
   class: string;
   disabled?: boolean;
+  onOpen?: () => void;
 }
 
 export function Menu(props: ParentProps<MenuProps>) {
   return (
-    <DropdownMenu gutter={4} placement="bottom-start" fitViewport modal={false}>
+    <DropdownMenu
+      gutter={4}
+      placement="bottom-start"
+      fitViewport
+      modal={false}
+      onOpenChange={(open) => open && props.onOpen?.()}
+    >
       <DropdownMenu.Trigger class={props.class} aria-label={props.label} disabled={props.disabled}>
         {props.trigger}
       </DropdownMenu.Trigger>
@@ -23,11 +30,11 @@ export function Menu(props: ParentProps<MenuProps>) {
   );
 }
 
-export function MenuItem(props: ParentProps<{ icon?: Component; onSelect: () => void }>) {
+export function MenuItem(props: ParentProps<{ icon?: Component; disabled?: boolean; onSelect: () => void }>) {
   // A closing menu gives the focus back to its trigger, and would take it from what the item opens.
   const selectOnceClosed = () => setTimeout(() => setTimeout(props.onSelect));
   return (
-    <DropdownMenu.Item class="menu-item" onSelect={selectOnceClosed}>
+    <DropdownMenu.Item class="menu-item" disabled={props.disabled} onSelect={selectOnceClosed}>
       <Dynamic component={props.icon} />
       <span class="truncate">{props.children}</span>
     </DropdownMenu.Item>
@@ -90,8 +97,15 @@ export interface ChoiceProps<Value> {
   disabled?: boolean;
 }
 
-/** Picks one of a few values. */
-export function Choice<Value>(props: ChoiceProps<Value> & { options: Option<Value>[] }) {
+interface OpenChoiceProps<Value> extends ChoiceProps<Value> {
+  options: Option<Value>[];
+  /** Stands on the button while the value is null. */
+  placeholder?: string;
+  onOpen?: () => void;
+}
+
+/** Picks one of a few values. The children follow them in the menu. */
+export function Choice<Value>(props: ParentProps<OpenChoiceProps<Value>>) {
   const chosen = () => props.options.find((option) => option.value === props.value);
   const shown = () => chosen()?.label ?? String(props.value ?? props.label);
   return (
@@ -99,15 +113,17 @@ export function Choice<Value>(props: ChoiceProps<Value> & { options: Option<Valu
       class={`choice ${props.look ?? ""}`}
       label={`${props.label}: ${shown()}`}
       disabled={props.disabled}
+      onOpen={props.onOpen}
       trigger={
         <>
           {chosen()?.mark?.()}
-          <span class="truncate grow">{shown()}</span>
+          <span class="truncate grow">{(props.value === null && props.placeholder) || shown()}</span>
           <ChevronDownIcon />
         </>
       }
     >
       <MenuOptions options={props.options} value={props.value} onChange={props.onChange} />
+      {props.children}
     </Menu>
   );
 }

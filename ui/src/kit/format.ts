@@ -1,9 +1,9 @@
-import { t } from "../i18n";
+import { language, t } from "../i18n";
 
 const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 export function formatDuration(ms: number): string {
   const { seconds, minutes, hours } = t().time;
@@ -20,6 +20,10 @@ export function formatAge(ms: number): string {
   if (ms < HOUR) return age.minutes(Math.floor(ms / MINUTE));
   if (ms < DAY) return age.hours(Math.floor(ms / HOUR));
   return age.days(Math.floor(ms / DAY));
+}
+
+export function formatMoment(time: number): string {
+  return new Date(time).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" });
 }
 
 export function formatCount(count: number): string {

@@ -80,3 +80,24 @@ export function Phrase(props: { text: string }) {
     </Index>
   );
 }
+
+/** A share that is better left low. */
+export function toneOfUse(percent: number): Tone {
+  if (percent >= 95) return "bad";
+  return percent >= 80 ? "waiting" : "neutral";
+}
+
+export function Meter(props: { label: string; percent: number; detail?: string }) {
+  return (
+    <div class="menu-text">
+      <div class="row">
+        <span class="grow">{props.label}</span>
+        {Math.round(props.percent)}%
+      </div>
+      <div class="meter" data-tone={toneOfUse(props.percent)}>
+        <div style={{ width: `${Math.min(props.percent, 100)}%` }} />
+      </div>
+      <p class="hint">{props.detail}</p>
+    </div>
+  );
+}

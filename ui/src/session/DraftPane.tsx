@@ -1,9 +1,10 @@
 import { Show } from "solid-js";
 import { mutate } from "../api/connection";
 import { ApprovalChoice, EngineChoice, roleOptions } from "../engines/choices";
-import { engineName, engineOfRole } from "../engines/doctor";
+import { engineName, engineOfRole, findRole } from "../engines/doctor";
 import { EngineDot } from "../engines/EngineLabel";
 import { EngineWarning } from "../engines/EngineList";
+import { TuningChoices, UNTUNED } from "../engines/tuning";
 import { t } from "../i18n";
 import { createAction } from "../kit/action";
 import { ArrowRightLeftIcon, SquarePenIcon } from "../kit/icons";
@@ -15,31 +16,39 @@ import { host } from "../state/host";
 import { Frame } from "../workspace/Frame";
 import { project, replacePane } from "../workspace/layout";
 import { type Draft, type DraftSettings, paneKey } from "../workspace/panes";
-import { Composer } from "./Composer";
-import { clearSent, draftText } from "./drafts";
-import { SendButton } from "./SendButton";
+import { type Prompt, unsentPrompt } from "./drafts";
+import { PromptComposer } from "./PromptComposer";
 
 export function DraftPane(props: { project: string; draft: Draft; focused: boolean; onClose?: () => void }) {
   const key = paneKey(props.draft);
-  const draft = draftText(`${key}.${props.project}`);
-  const [text, setText] = draft;
+  const unsent = unsentPrompt(`${key}.${props.project}`);
   const engine = () => props.draft.engine ?? engineOfRole(props.draft.role);
   const placeholder = () => {
     const id = engine();
     return id ? t().session.ask(engineName(id)) : t().session.prompt;
   };
-  const change = (settings: Partial<DraftSettings>) => replacePane(key, { ...props.draft, ...settings });
+  /** With what the role brings, as the host will fill it in. */
+  const shownTuning = () => {
+    const { model, effort, mode } = props.draft.tuning ?? UNTUNED;
+    const role = engine() === engineOfRole(props.draft.role) ? findRole(props.draft.role) : undefined;
+    return { model: model ?? role?.model ?? null, effort: effort ?? role?.effort ?? null, mode };
+  };
+  const change = (settings: Partial<DraftSettings>) => {
+    const next = { ...props.draft, ...settings };
+    // A model belongs to its engine.
+    const staysOnEngine = (next.engine ?? engineOfRole(next.role)) === engine();
+    replacePane(key, staysOnEngine ? next : { ...next, tuning: undefined });
+  };
 
-  const start = createAction(async (prompt: string) => {
-    const { role, approval, parent } = props.draft;
-    const settings = { project: props.project, engine: props.draft.engine, role, approval, parent };
+  const start = createAction(async (prompt: Prompt) => {
+    const { role, approval, parent, tuning } = props.draft;
+    const settings = { project: props.project, engine: props.draft.engine, role, approval, parent, tuning };
     const { id: session } = await mutate("session/create", settings);
-    await mutate("session/send", { session, prompt }).then(() => clearSent(draft, prompt), toastError);
+    await mutate("session/send", { session, ...prompt }).then(() => unsent.clear(prompt), toastError);
 
     // From here on the session's own composer holds what has not been sent.
-    const [, setSessionText] = draftText(session);
-    setSessionText(text());
-    setText("");
+    unsentPrompt(session).add(unsent.read());
+    unsent.clear(unsent.read());
     if (project() === settings.project) replacePane(key, { kind: "session", session });
   });
 
@@ -68,12 +77,12 @@ export function DraftPane(props: { project: string; draft: Draft; focused: boole
       <div class="dock">
         <EngineWarning engine={engine()} />
         <ErrorNote error={start.error()} />
-        <Composer
-          draft={draft}
-          label={t().session.prompt}
+        <PromptComposer
+          engine={engine()}
+          unsent={unsent}
           placeholder={placeholder()}
           takesFocus={props.focused}
-          action={<SendButton text={text()} busy={start.busy()} />}
+          busy={start.busy()}
           onSubmit={start.start}
         >
           <EngineChoice
@@ -89,12 +98,17 @@ export function DraftPane(props: { project: string; draft: Draft; focused: boole
             value={props.draft.role}
             onChange={(role) => change({ role })}
           />
+          <Show when={engine()}>
+            {(id) => (
+              <TuningChoices engine={id()} value={shownTuning()} onChange={(tuning) => change({ tuning })} />
+            )}
+          </Show>
           <ApprovalChoice
             look="quiet"
             value={props.draft.approval}
             onChange={(approval) => change({ approval })}
           />
-        </Composer>
+        </PromptComposer>
       </div>
     </Frame>
   );

@@ -1,11 +1,12 @@
-// What stays below a session's transcript: its todo list and its composer.
+// What stays below a session's transcript: its todo list, its queue and its composer.
 
-import { createMemo, createSignal, Show } from "solid-js";
+import { createMemo, Show } from "solid-js";
 import { mutate } from "../api/connection";
-import type { Approval, Session } from "../api/protocol.generated";
+import type { Session, SessionUpdate } from "../api/protocol.generated";
 import { ApprovalChoice } from "../engines/choices";
-import { engineName } from "../engines/doctor";
+import { can, engineName } from "../engines/doctor";
 import { EngineLabel } from "../engines/EngineLabel";
+import { TuningChoices } from "../engines/tuning";
 import { t } from "../i18n";
 import { createAction } from "../kit/action";
 import { Button, IconButton } from "../kit/Button";
@@ -17,9 +18,10 @@ import { host } from "../state/host";
 import { unfinishedSteps } from "../transcript/rows";
 import { DockedSteps } from "../transcript/Steps";
 import { openRun } from "../workspace/layout";
-import { Composer } from "./Composer";
-import { clearSent, draftText } from "./drafts";
-import { SendButton } from "./SendButton";
+import { ContextUse } from "./ContextUse";
+import { type Prompt, unsentPrompt } from "./drafts";
+import { PromptComposer } from "./PromptComposer";
+import { Queue } from "./Queue";
 
 export function SessionDock(props: { session: Session; focused: boolean }) {
   const steps = createMemo(() => {
@@ -50,50 +52,69 @@ export function SessionDock(props: { session: Session; focused: boolean }) {
 }
 
 function Reply(props: { session: Session; focused: boolean }) {
-  const session = props.session.id;
-  const draft = draftText(session);
-  const [text] = draft;
+  const { id: session, engine } = props.session;
+  const unsent = unsentPrompt(session);
   const idle = () => props.session.status === "idle";
-  const [tooEarly, setTooEarly] = createSignal(false);
+  let area: HTMLTextAreaElement | undefined;
 
-  const send = createAction(async (prompt: string) => {
-    setTooEarly(!idle());
-    if (!idle()) return;
-    await mutate("session/send", { session, prompt });
-    clearSent(draft, prompt);
+  const send = createAction(async (how: "send" | "queue" | "steer", prompt: Prompt) => {
+    await mutate(`session/${how}`, { session, ...prompt });
+    unsent.clear(prompt);
   });
-  const approve = (approval: Approval) => mutate("session/update", { session, approval }).catch(toastError);
+  const steer = (prompt: Prompt) => {
+    area?.focus();
+    send.start("steer", prompt);
+  };
+  const update = (changes: Omit<SessionUpdate, "session">) =>
+    mutate("session/update", { session, ...changes }).catch(toastError);
   const details = () => {
-    const { model, role, access } = props.session;
-    return [role, access === "read-only" && t().roles.access[access], model].filter(Boolean).join(" · ");
+    const { role, access } = props.session;
+    return [role, access === "read-only" && t().roles.access[access]].filter(Boolean).join(" · ");
+  };
+  const placeholder = () => {
+    if (!idle()) return t().queue.placeholder;
+    const reply = t().session.reply(engineName(engine));
+    return can(engine, "commands") ? t().commands.offer(reply) : reply;
   };
 
   return (
     <>
+      <Queue session={props.session} onEdit={() => area?.focus()} />
       <ErrorNote error={send.error()} />
-      <Show when={tooEarly() && !idle()}>
-        <p class="hint" role="status">
-          {t().session.tooEarly}
-        </p>
-      </Show>
-      <Composer
-        draft={draft}
-        label={t().session.prompt}
-        placeholder={idle() ? t().session.reply(engineName(props.session.engine)) : t().session.next}
+      <PromptComposer
+        ref={(element) => (area = element)}
+        engine={engine}
+        unsent={unsent}
+        placeholder={placeholder()}
         takesFocus={props.focused}
-        action={
-          <Show when={idle()} fallback={<StopButton session={props.session} />}>
-            <SendButton text={text()} busy={send.busy()} />
+        busy={send.busy()}
+        status={
+          <Show when={props.session.context}>
+            {(context) => <ContextUse session={props.session} context={context()} />}
           </Show>
         }
-        onSubmit={send.start}
+        queues={!idle()}
+        stop={<StopButton session={props.session} />}
+        onSubmit={(prompt) => send.start(idle() ? "send" : "queue", prompt)}
+        onSteer={!idle() && can(engine, "steering") ? steer : undefined}
       >
-        <EngineLabel engine={props.session.engine} />
+        <EngineLabel engine={engine} />
         <Show when={details()}>
           <span class="hint truncate">{details()}</span>
         </Show>
-        <ApprovalChoice look="quiet" value={props.session.approval} disabled={!idle()} onChange={approve} />
-      </Composer>
+        <TuningChoices
+          engine={engine}
+          value={props.session}
+          disabled={!idle()}
+          onChange={(tuning) => update({ tuning })}
+        />
+        <ApprovalChoice
+          look="quiet"
+          value={props.session.approval}
+          disabled={!idle()}
+          onChange={(approval) => update({ approval })}
+        />
+      </PromptComposer>
     </>
   );
 }

@@ -1,23 +1,32 @@
-import { createSignal, Show } from "solid-js";
+import { createSignal, lazy, Show } from "solid-js";
 import { mutate } from "../api/connection";
 import type { Session, SessionId } from "../api/protocol.generated";
+import { can } from "../engines/doctor";
 import { EngineDot } from "../engines/EngineLabel";
 import { t } from "../i18n";
-import { createAction } from "../kit/action";
-import { Button, IconButton } from "../kit/Button";
-import { Dialog } from "../kit/Dialog";
-import { ArrowRightLeftIcon, Columns2Icon, EllipsisIcon, HandIcon, PencilIcon } from "../kit/icons";
-import { onEnter } from "../kit/keyboard";
+import { IconButton } from "../kit/Button";
+import {
+  ArrowRightLeftIcon,
+  Columns2Icon,
+  EllipsisIcon,
+  GitForkIcon,
+  HandIcon,
+  PencilIcon,
+  TerminalIcon,
+} from "../kit/icons";
 import { Pill } from "../kit/marks";
 import { Menu, MenuItem } from "../kit/Menu";
-import { ErrorNote } from "../kit/Note";
+import { TextDialog } from "../kit/TextDialog";
+import { toastError } from "../kit/Toasts";
 import { host } from "../state/host";
 import { Transcript } from "../transcript/Transcript";
 import { Frame } from "../workspace/Frame";
-import { openDraft } from "../workspace/layout";
-import { handOff } from "./actions";
+import { openDraft, openSession } from "../workspace/layout";
+import { fork, handOff, isFork } from "./actions";
 import { SessionDock } from "./SessionDock";
 import "./session.css";
+
+const TerminalDialog = lazy(() => import("./TerminalDialog"));
 
 export function SessionPane(props: { id: SessionId; focused: boolean; onClose: () => void }) {
   const session = () => host.sessions[props.id];
@@ -35,13 +44,24 @@ export function SessionPane(props: { id: SessionId; focused: boolean; onClose: (
 }
 
 function Actions(props: { session: Session }) {
-  const [renaming, setRenaming] = createSignal(false);
+  const [dialog, setDialog] = createSignal<"rename" | "terminal">();
+  const close = () => setDialog(undefined);
+  const running = () => props.session.status !== "idle";
   return (
     <>
       <Show when={props.session.status === "waiting"}>
         <Pill tone="waiting" icon={HandIcon}>
           {t().inbox.title}
         </Pill>
+      </Show>
+      <Show when={isFork(props.session) && props.session.parent}>
+        {(parent) => (
+          <IconButton
+            icon={GitForkIcon}
+            label={t().session.openOriginal}
+            onClick={() => openSession(parent(), "beside")}
+          />
+        )}
       </Show>
       <Show when={!props.session.run}>
         <IconButton
@@ -50,48 +70,39 @@ function Actions(props: { session: Session }) {
           onClick={() => openDraft({}, "beside")}
         />
         <Menu class="icon-button" label={t().session.more} trigger={<EllipsisIcon />}>
-          <MenuItem icon={PencilIcon} onSelect={() => setRenaming(true)}>
+          <MenuItem icon={PencilIcon} onSelect={() => setDialog("rename")}>
             {t().session.rename}
           </MenuItem>
           <MenuItem icon={ArrowRightLeftIcon} onSelect={() => handOff(props.session)}>
             {t().session.handOff}
           </MenuItem>
+          <MenuItem
+            icon={GitForkIcon}
+            disabled={running()}
+            onSelect={() => fork(props.session.id).catch(toastError)}
+          >
+            {t().session.fork}
+          </MenuItem>
+          <Show when={can(props.session.engine, "resume")}>
+            <MenuItem icon={TerminalIcon} disabled={running()} onSelect={() => setDialog("terminal")}>
+              {t().session.terminal}
+            </MenuItem>
+          </Show>
         </Menu>
       </Show>
-      <Show when={renaming()}>
-        <RenameDialog session={props.session} onClose={() => setRenaming(false)} />
+      <Show when={dialog() === "rename"}>
+        <TextDialog
+          title={t().session.rename}
+          label={t().common.title}
+          initial={props.session.title}
+          confirm={t().session.rename}
+          onSubmit={(title) => mutate("session/update", { session: props.session.id, title })}
+          onClose={close}
+        />
+      </Show>
+      <Show when={dialog() === "terminal"}>
+        <TerminalDialog session={props.session} onClose={close} />
       </Show>
     </>
-  );
-}
-
-function RenameDialog(props: { session: Session; onClose: () => void }) {
-  const [title, setTitle] = createSignal(props.session.title);
-  const rename = createAction(async () => {
-    await mutate("session/update", { session: props.session.id, title: title().trim() });
-    props.onClose();
-  });
-  const blank = () => title().trim() === "";
-
-  return (
-    <Dialog
-      title={t().session.rename}
-      onClose={props.onClose}
-      confirm={
-        <Button look="primary" disabled={blank()} busy={rename.busy()} onClick={() => rename.start()}>
-          {t().session.rename}
-        </Button>
-      }
-    >
-      <input
-        class="input"
-        aria-label={t().common.title}
-        value={title()}
-        onFocus={(event) => event.currentTarget.select()}
-        onInput={(event) => setTitle(event.currentTarget.value)}
-        onKeyDown={onEnter(() => blank() || rename.start())}
-      />
-      <ErrorNote error={rename.error()} />
-    </Dialog>
   );
 }

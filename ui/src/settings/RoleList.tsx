@@ -2,16 +2,20 @@ import { createSignal, Index, onMount, Show } from "solid-js";
 import { mutate } from "../api/connection";
 import type { EngineId, Role } from "../api/protocol.generated";
 import { EngineChoice } from "../engines/choices";
-import { loadRoles, roles } from "../engines/doctor";
+import { can, engineOfRole, loadRoles, roles } from "../engines/doctor";
+import { EngineLabel } from "../engines/EngineLabel";
+import { ModelChoice } from "../engines/tuning";
 import { t } from "../i18n";
 import { createAction } from "../kit/action";
 import { IconButton } from "../kit/Button";
 import { Dialog } from "../kit/Dialog";
-import { FileTextIcon, LockIcon, PencilIcon } from "../kit/icons";
+import { ChevronDownIcon, FileTextIcon, LockIcon, PencilIcon, ShieldAlertIcon } from "../kit/icons";
 import { Loading, Pill } from "../kit/marks";
+import { Menu } from "../kit/Menu";
 import { ErrorNote } from "../kit/Note";
 import { Markdown } from "../markdown/Markdown";
 import { project } from "../workspace/layout";
+import { guardOf, Guards } from "./Guards";
 import { Setting } from "./Setting";
 
 export function RoleList() {
@@ -33,17 +37,41 @@ export function RoleList() {
 
 function RoleEntry(props: { role: Role }) {
   const [reading, setReading] = createSignal(false);
-  const bind = createAction(async (engine: EngineId | null, model: string | null) => {
-    await mutate("role/bind", { role: props.role.name, engine, model, project: project() });
+  const bind = createAction(async (bound: EngineId | null, model: string | null) => {
+    await mutate("role/bind", { role: props.role.name, engine: bound, model, project: project() });
     await loadRoles();
   });
+
+  const engine = () => engineOfRole(props.role.name) ?? "";
+  const unguarded = () => guardOf(engine()) === "unguarded";
 
   const name = () => (
     <>
       {props.role.name}
-      <Pill tone="neutral" icon={props.role.access === "write" ? PencilIcon : LockIcon}>
-        {t().roles.access[props.role.access]}
-      </Pill>
+      <Show
+        when={props.role.access === "read-only"}
+        fallback={
+          <Pill tone="neutral" icon={PencilIcon}>
+            {t().roles.access.write}
+          </Pill>
+        }
+      >
+        <Menu
+          class="guard"
+          label={t().guards.title}
+          trigger={
+            <Pill tone={unguarded() ? "waiting" : "neutral"} icon={unguarded() ? ShieldAlertIcon : LockIcon}>
+              {unguarded() ? t().guards.unguarded : t().roles.access["read-only"]}
+              <ChevronDownIcon />
+            </Pill>
+          }
+        >
+          <div class="menu-text">
+            <EngineLabel engine={engine()} />
+            <Guards engine={engine()} />
+          </div>
+        </Menu>
+      </Show>
       <Show when={props.role.source !== "built_in"}>
         <Pill tone="accent">{t().roles.sources[props.role.source]}</Pill>
       </Show>
@@ -58,18 +86,17 @@ function RoleEntry(props: { role: Role }) {
           unset={{ label: t().roles.byDefault, engine: roles()?.default_engine ?? null }}
           value={props.role.engine}
           // A model's name means nothing to another engine.
-          onChange={(engine) => bind.start(engine, engine === props.role.engine ? props.role.model : null)}
+          onChange={(id) => bind.start(id, id === props.role.engine ? props.role.model : null)}
         />
-        <input
-          class="input"
-          aria-label={t().roles.model}
-          placeholder={t().roles.defaultModel}
-          title={props.role.engine ? undefined : t().roles.modelNeedsEngine}
-          spellcheck={false}
-          disabled={props.role.engine === null}
-          value={props.role.model ?? ""}
-          onChange={(event) => bind.start(props.role.engine, event.currentTarget.value.trim() || null)}
-        />
+        <span title={props.role.engine ? undefined : t().roles.modelNeedsEngine}>
+          <ModelChoice
+            engine={engine()}
+            placeholder={t().roles.defaultModel}
+            disabled={props.role.engine === null || !can(engine(), "models")}
+            value={props.role.model}
+            onChange={(model) => bind.start(props.role.engine, model)}
+          />
+        </span>
         <IconButton icon={FileTextIcon} label={t().roles.readPrompt} onClick={() => setReading(true)} />
       </Setting>
       <ErrorNote error={bind.error()} />

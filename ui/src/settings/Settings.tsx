@@ -1,9 +1,9 @@
-import { Show } from "solid-js";
+import { onMount, Show } from "solid-js";
 import { mutate } from "../api/connection";
 import type { EngineId, Prerequisite } from "../api/protocol.generated";
 import { EngineChoice } from "../engines/choices";
-import { doctor, examine, loadRoles, roles } from "../engines/doctor";
-import { CheckAgain, EngineList } from "../engines/EngineList";
+import { doctor, examine, keyring, loadRoles, roles } from "../engines/doctor";
+import { CheckAgain } from "../engines/EngineList";
 import { languageSetting, setLanguageSetting, t } from "../i18n";
 import { createAction } from "../kit/action";
 import { Button } from "../kit/Button";
@@ -11,14 +11,17 @@ import { SettingsIcon } from "../kit/icons";
 import { Phrase, Pill } from "../kit/marks";
 import { Choice } from "../kit/Menu";
 import { ErrorNote } from "../kit/Note";
+import { toastError } from "../kit/Toasts";
 import { Frame } from "../workspace/Frame";
 import { openPage } from "../workspace/layout";
+import { EngineSettings } from "./EngineSettings";
 import { RoleList } from "./RoleList";
+import { RuleList } from "./RuleList";
 import { Setting } from "./Setting";
 import { setTheme, theme } from "./theme";
 import "./settings.css";
 
-export default function Settings() {
+export default function Settings(props: { project: string }) {
   return (
     <Frame title={t().settings.title} mark={<SettingsIcon />} onClose={() => openPage(null)}>
       <div class="page">
@@ -27,6 +30,10 @@ export default function Settings() {
           <h2>{t().roles.title}</h2>
         </div>
         <RoleList />
+        <div class="section-heading">
+          <h2>{t().rules.title}</h2>
+        </div>
+        <RuleList project={props.project} />
         <Machine />
         <Appearance />
       </div>
@@ -52,7 +59,7 @@ function Engines() {
         <CheckAgain />
       </div>
       <ErrorNote error={probe.error() ?? prefer.error()} />
-      <EngineList />
+      <EngineSettings />
       <div class="card">
         <Setting name={t().settings.defaultEngine} text={t().settings.defaultEngineHint}>
           <EngineChoice
@@ -71,6 +78,7 @@ function Engines() {
 }
 
 function Machine() {
+  onMount(() => keyring() || examine("fresh").catch(toastError));
   return (
     <Show when={doctor()}>
       {(found) => (
@@ -85,6 +93,15 @@ function Machine() {
               state={found().fence}
               text={found().fence.available ? t().fence.holds : t().fence.without}
             />
+            <Show when={keyring()}>
+              {(state) => (
+                <Requirement
+                  name={t().keyring.name}
+                  state={state()}
+                  text={state().available ? t().keyring.holds : t().keyring.without}
+                />
+              )}
+            </Show>
           </div>
         </>
       )}
@@ -96,7 +113,7 @@ function Requirement(props: { name: string; state: Prerequisite; text: string })
   return (
     <div class="card-section">
       <div class="row">
-        <strong>{props.name}</strong>
+        <strong class="fixed">{props.name}</strong>
         <span class="muted grow">
           <Phrase text={props.state.detail} />
         </span>
@@ -104,7 +121,9 @@ function Requirement(props: { name: string; state: Prerequisite; text: string })
           {props.state.available ? t().settings.available : t().settings.unavailable}
         </Pill>
       </div>
-      <p class="hint">{props.text}</p>
+      <p class="hint">
+        <Phrase text={props.text} />
+      </p>
     </div>
   );
 }

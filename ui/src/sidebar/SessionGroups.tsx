@@ -1,19 +1,24 @@
-import { createMemo, For, Match, Show, Switch } from "solid-js";
+import { createMemo, createSignal, For, Match, Show, Switch } from "solid-js";
 import { query } from "../api/connection";
-import type { EngineId, Session, SessionId } from "../api/protocol.generated";
-import { engineName, engines, findEngine } from "../engines/doctor";
+import type { EngineId, Session } from "../api/protocol.generated";
+import { doctor, engineName, engines, findEngine, isPresent } from "../engines/doctor";
 import { EngineLabel } from "../engines/EngineLabel";
 import { t } from "../i18n";
 import { createAction } from "../kit/action";
 import { IconButton } from "../kit/Button";
 import { createClock } from "../kit/clock";
 import { formatAge, MINUTE } from "../kit/format";
-import { CircleAlertIcon, Columns2Icon, HandIcon, PlusIcon } from "../kit/icons";
+import { CircleAlertIcon, Columns2Icon, GitForkIcon, HandIcon, PlusIcon } from "../kit/icons";
 import { Mark, Spinner } from "../kit/marks";
 import { ErrorNote } from "../kit/Note";
+import { isFork } from "../session/actions";
 import { dispatch, host } from "../state/host";
 import { layout, openDraft, openPage, openSession } from "../workspace/layout";
 import { paneKey } from "../workspace/panes";
+import { Limits } from "./Limits";
+
+/** An import announces thousands of sessions at once. */
+const ROWS_AT_A_TIME = 100;
 
 export function SessionGroups(props: { project: string }) {
   const now = createClock(MINUTE);
@@ -22,14 +27,19 @@ export function SessionGroups(props: { project: string }) {
       .filter((session) => session.project === props.project && session.run === null)
       .toSorted((a, b) => b.updated_at - a.updated_at),
   );
-  const groups = () => {
-    const offered = engines().filter((engine) => engine.status !== "disabled");
-    const used = sessions().map((session) => session.engine);
-    return [...new Set([...offered.map((engine) => engine.id), ...used.toSorted()])];
-  };
-  const loadOlder = createAction(async (after: SessionId) => {
+  const [most, setMost] = createSignal(ROWS_AT_A_TIME);
+  const shown = createMemo(() => sessions().slice(0, most()));
+  const groups = createMemo(() => {
+    const used = new Set(shown().map((session) => session.engine));
+    const known = engines().filter((engine) => isPresent(engine) || used.has(engine.id));
+    return [...new Set([...known.map((engine) => engine.id), ...[...used].toSorted()])];
+  });
+  const after = () => (host.overview?.project === props.project ? host.olderSessionsAfter : null);
+  const loadOlder = createAction(async () => {
     const { project } = props;
-    const page = await query("session/list", { project, after });
+    setMost(shown().length + ROWS_AT_A_TIME);
+    if (!after()) return;
+    const page = await query("session/list", { project, after: after() });
     if (host.overview?.project === project) dispatch({ type: "older_sessions", page });
   });
 
@@ -38,26 +48,29 @@ export function SessionGroups(props: { project: string }) {
       <For each={groups()}>
         {(engine) => (
           <section aria-label={engineName(engine)}>
-            <GroupHeading engine={engine} />
-            <For each={sessions().filter((session) => session.engine === engine)}>
+            <GroupHeading engine={engine} now={now()} />
+            <For each={shown().filter((session) => session.engine === engine)}>
               {(session) => <SessionRow session={session} now={now()} />}
             </For>
           </section>
         )}
       </For>
-      <Show when={host.overview?.project === props.project && host.olderSessionsAfter}>
-        {(after) => (
-          <button type="button" class="nav-row indented muted" onClick={() => loadOlder.start(after())}>
-            {loadOlder.busy() ? t().common.loading : t().sidebar.older}
-          </button>
-        )}
+      <Show when={doctor() && groups().length === 0}>
+        <button type="button" class="nav-row link" onClick={() => openPage({ kind: "settings" })}>
+          {t().sidebar.noEngine}
+        </button>
+      </Show>
+      <Show when={after() || sessions().length > most()}>
+        <button type="button" class="nav-row indented muted" onClick={() => loadOlder.start()}>
+          {loadOlder.busy() ? t().common.loading : t().sidebar.older}
+        </button>
       </Show>
       <ErrorNote error={loadOlder.error()} />
     </>
   );
 }
 
-function GroupHeading(props: { engine: EngineId }) {
+function GroupHeading(props: { engine: EngineId; now: number }) {
   const step = () => {
     const status = findEngine(props.engine)?.status ?? "ready";
     return status === "ready" ? undefined : t().engines.step[status];
@@ -67,6 +80,7 @@ function GroupHeading(props: { engine: EngineId }) {
       <h2 class="grow">
         <EngineLabel engine={props.engine} />
       </h2>
+      <Limits engine={props.engine} now={props.now} />
       <Show
         when={step()}
         fallback={
@@ -99,6 +113,9 @@ function SessionRow(props: { session: Session; now: number }) {
         onClick={(event) => openSession(props.session.id, event.metaKey || event.ctrlKey ? "beside" : "here")}
       >
         <span class="truncate grow">{title()}</span>
+        <Show when={isFork(props.session)}>
+          <Mark tone="neutral" icon={GitForkIcon} label={t().session.forked} />
+        </Show>
         <Switch fallback={<span class="hint">{formatAge(props.now - props.session.updated_at)}</span>}>
           <Match when={props.session.status === "waiting"}>
             <Mark tone="waiting" icon={HandIcon} label={t().inbox.title} />

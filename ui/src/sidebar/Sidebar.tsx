@@ -1,12 +1,14 @@
-import { type Component, For, type ParentProps, Show } from "solid-js";
+import { type Component, createSignal, For, lazy, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import type { RunHeadline } from "../api/protocol.generated";
+import { engines, isPresent } from "../engines/doctor";
 import { t } from "../i18n";
 import { IconButton } from "../kit/Button";
 import { firstLine } from "../kit/format";
 import {
   Columns2Icon,
   HandIcon,
+  ImportIcon,
   InboxIcon,
   PanelLeftIcon,
   SettingsIcon,
@@ -29,7 +31,10 @@ import {
 import { SessionGroups } from "./SessionGroups";
 import "./sidebar.css";
 
+const ImportDialog = lazy(() => import("../import/ImportDialog"));
+
 export function Sidebar(props: { project: string }) {
+  const [importing, setImporting] = createSignal(false);
   const runs = () =>
     Object.values(host.headlines)
       .filter((run) => run.project === props.project)
@@ -77,8 +82,17 @@ export function Sidebar(props: { project: string }) {
         <SessionGroups project={props.project} />
       </div>
       <div class="sidebar-block">
+        <Show when={engines().some((engine) => isPresent(engine) && engine.abilities.includes("import"))}>
+          <button type="button" class="nav-row" onClick={() => setImporting(true)}>
+            <ImportIcon />
+            {t().imports.open}
+          </button>
+        </Show>
         <PageRow page="settings" icon={SettingsIcon} label={t().settings.title} />
       </div>
+      <Show when={importing()}>
+        <ImportDialog project={props.project} onClose={() => setImporting(false)} />
+      </Show>
     </nav>
   );
 }

@@ -20,7 +20,7 @@ export function readStored<Value>(key: string, fallback: Value): Value {
 export function writeStored(key: string, value: unknown): void {
   const text = JSON.stringify(value);
   try {
-    if (value === "") localStorage.removeItem(PREFIX + key);
+    if (text === '""' || text === "[]") localStorage.removeItem(PREFIX + key);
     else localStorage.setItem(PREFIX + key, text);
     overflow.delete(key);
   } catch (error) {

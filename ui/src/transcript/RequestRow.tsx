@@ -1,13 +1,26 @@
 import { Index, Match, Show, Switch } from "solid-js";
-import type { Resolution } from "../api/protocol.generated";
+import type { Answer, Request, Resolution } from "../api/protocol.generated";
 import { t } from "../i18n";
 import { relativePath } from "../kit/format";
-import { BanIcon, CheckIcon } from "../kit/icons";
-import { Mark } from "../kit/marks";
+import { BanIcon, CheckCheckIcon, CheckIcon, MapIcon } from "../kit/icons";
+import { type Look, Mark, Pill } from "../kit/marks";
+import { Markdown } from "../markdown/Markdown";
 import { RequestCard } from "../requests/RequestCard";
-import { useTranscript } from "./context";
+import { RuleText } from "../requests/RuleText";
+import { ActivityLine } from "./ActivityLine";
+import { useDisclosure, useTranscript } from "./context";
 import type { ItemOf } from "./ItemRow";
 import { noteOf } from "./rows";
+
+type Ending = Answer["type"] | "withdrawn";
+
+const LOOKS: Record<Ending, Look> = {
+  allow: { tone: "good", icon: CheckIcon },
+  always: { tone: "good", icon: CheckCheckIcon },
+  reply: { tone: "good", icon: CheckIcon },
+  deny: { tone: "neutral", icon: BanIcon },
+  withdrawn: { tone: "neutral", icon: BanIcon },
+};
 
 export function RequestRow(props: { item: ItemOf<"request"> }) {
   const { session } = useTranscript();
@@ -16,38 +29,55 @@ export function RequestRow(props: { item: ItemOf<"request"> }) {
       when={props.item.resolution}
       fallback={<RequestCard request={props.item.request} folder={session.workdir} />}
     >
-      {(resolution) => <Resolved item={props.item} resolution={resolution()} />}
+      {(resolution) => (
+        <Show
+          when={props.item.request.kind === "proposal" && props.item.request}
+          fallback={<Resolved request={props.item.request} resolution={resolution()} />}
+        >
+          {(request) => (
+            <ResolvedProposal
+              position={props.item.position}
+              text={request().text}
+              resolution={resolution()}
+            />
+          )}
+        </Show>
+      )}
     </Show>
   );
 }
 
-function Resolved(props: { item: ItemOf<"request">; resolution: Resolution }) {
+function endingOf(resolution: Resolution): Ending {
+  return resolution.type === "answered" ? resolution.answer.type : "withdrawn";
+}
+
+function Resolved(props: { request: Request; resolution: Resolution }) {
   const { session } = useTranscript();
   const answer = () => (props.resolution.type === "answered" ? props.resolution.answer : undefined);
-  const granted = () => answer()?.type === "allow" || answer()?.type === "reply";
+  const headline = () => {
+    const given = answer();
+    return given?.type === "always"
+      ? t().rules.kept[given.reach]
+      : t().requests.resolved[endingOf(props.resolution)];
+  };
+  const showsRule = () => answer()?.type === "always" || props.request.always?.type === "unguarded";
   const words = (index: number) => {
     const given = answer();
-
-    return given?.type === "reply" ? given.answers[index]?.join(", ") : undefined;
+    return given?.type === "reply" ? given.answers[index]?.join(t().common.comma) : undefined;
   };
 
   return (
     <div class="activity remark">
-      <Mark tone={granted() ? "good" : "neutral"} icon={granted() ? CheckIcon : BanIcon} />
+      <Mark {...LOOKS[endingOf(props.resolution)]} />
       <div class="grow">
-        <span class="muted">{t().requests.resolved[answer()?.type ?? "withdrawn"]} </span>
+        <span class="muted">{headline()} </span>
         <Switch>
-          <Match when={props.item.request.kind === "permission" && props.item.request.tool}>
-            {(tool) => (
-              <Show
-                when={noteOf(props.resolution)}
-                fallback={<code>{relativePath(tool().subject, session.workdir)}</code>}
-              >
-                {(note) => <q>{note()}</q>}
-              </Show>
-            )}
+          <Match when={noteOf(props.resolution)}>{(note) => <q>{note()}</q>}</Match>
+          <Match when={showsRule() && props.request.always}>{(rule) => <RuleText rule={rule()} />}</Match>
+          <Match when={props.request.kind === "permission" && props.request.tool}>
+            {(tool) => <code>{relativePath(tool().subject, session.workdir) || tool().name}</code>}
           </Match>
-          <Match when={props.item.request.kind === "question" && props.item.request.questions}>
+          <Match when={props.request.kind === "question" && props.request.questions}>
             {(questions) => (
               <Index each={questions()}>
                 {(question, index) => (
@@ -61,5 +91,39 @@ function Resolved(props: { item: ItemOf<"request">; resolution: Resolution }) {
         </Switch>
       </div>
     </div>
+  );
+}
+
+function ResolvedProposal(props: { position: number; text: string; resolution: Resolution }) {
+  const disclosure = useDisclosure(props.position);
+  const verdict = () => {
+    const ending = endingOf(props.resolution);
+    if (ending === "withdrawn") return t().requests.resolved.withdrawn;
+    return ending === "deny" ? t().requests.proposal.sentBack : t().requests.proposal.approved;
+  };
+  return (
+    <>
+      <ActivityLine
+        icon={MapIcon}
+        label={t().requests.kinds.proposal}
+        status={<Pill tone={LOOKS[endingOf(props.resolution)].tone}>{verdict()}</Pill>}
+        disclosure={disclosure}
+      >
+        <div class="card">
+          <div class="card-section">
+            <Markdown text={props.text} />
+          </div>
+        </div>
+      </ActivityLine>
+      <Show when={noteOf(props.resolution)}>
+        {(note) => (
+          <div class="activity">
+            <p class="activity-body">
+              <q>{note()}</q>
+            </p>
+          </div>
+        )}
+      </Show>
+    </>
   );
 }

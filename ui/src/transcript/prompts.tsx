@@ -4,9 +4,11 @@ import { createMemo, type ParentProps, Show } from "solid-js";
 import type { Item } from "../api/protocol.generated";
 import { EngineLabel } from "../engines/EngineLabel";
 import { t } from "../i18n";
-import { ArrowRightLeftIcon, ChevronRightIcon, WorkflowIcon } from "../kit/icons";
+import { Thumbnails } from "../images/Thumbnails";
+import { ArrowRightLeftIcon, ChevronRightIcon, CornerDownRightIcon, WorkflowIcon } from "../kit/icons";
 import { LineList } from "../kit/LineList";
 import { textLines } from "../kit/lines";
+import { isFork } from "../session/actions";
 import { host } from "../state/host";
 import { useDisclosure, useTranscript } from "./context";
 
@@ -24,26 +26,36 @@ export function Prompt(props: { item: Item }) {
   );
 }
 
+/** A fork or a restart also needs one, on an engine that cannot take its conversation along. */
 export function Brief(props: { item: Item }) {
   const { session } = useTranscript();
-  const parent = () => host.sessions[session.parent ?? ""];
+  const handedOffFrom = () =>
+    props.item.turn === 1 && !isFork(session) && host.sessions[session.parent ?? ""];
   return (
     <Composed item={props.item} name={t().items.notices.brief}>
       <ArrowRightLeftIcon />
-      <span class="muted">{parent() ? t().items.handedOverFrom : t().items.handedOver}</span>
-      <Show when={parent()}>{(from) => <EngineLabel engine={from().engine} />}</Show>
+      <span class="muted">{handedOffFrom() ? t().items.handedOverFrom : t().items.fromBrief}</span>
+      <Show when={handedOffFrom()}>{(from) => <EngineLabel engine={from().engine} />}</Show>
     </Composed>
   );
 }
 
 function Typed(props: { item: Item }) {
   const { open, toggle } = useDisclosure(props.item.position);
+  const { outline } = useTranscript();
   const text = createMemo(() => props.item.text.trim());
   const preview = createMemo(() => text().slice(0, PREVIEW_CHARACTERS).split("\n", PREVIEW_LINES).join("\n"));
   const isCut = () => preview().length < text().length;
 
   return (
     <div class="prompt" classList={{ whole: open() }}>
+      <Show when={outline().steered.has(props.item.position)}>
+        <div class="row hint">
+          <CornerDownRightIcon />
+          {t().items.steered}
+        </div>
+      </Show>
+      <Thumbnails images={props.item.images} />
       <Show when={open()} fallback={<p>{isCut() ? `${preview()}…` : preview()}</p>}>
         <LineList lines={textLines(text())} label={t().session.prompt} />
       </Show>

@@ -12,6 +12,8 @@ export interface Outline {
   children: Map<number, number[]>;
   /** The permission that was asked for each tool, by the tool's position. */
   permissions: Map<number, Item>;
+  /** The prompts that joined a turn under way. */
+  steered: Set<number>;
 }
 
 export function outline(transcript: Transcript): Outline {
@@ -32,10 +34,12 @@ export function outline(transcript: Transcript): Outline {
     if (!hidden.has(item.position)) listOf(item).push(item.position);
     if (items[index + 1]?.turn !== item.turn) rows.push(`turn ${item.turn}`);
   }
-  return { rows, children, permissions };
+  const prompts = items.filter((item) => item.kind === "user" && item.parent === null);
+  const steered = prompts.filter((item, index) => prompts[index - 1]?.turn === item.turn);
+  return { rows, children, permissions, steered: new Set(steered.map((item) => item.position)) };
 }
 
-/** A permission's card stands in for its tool while it waits. Then only a note is left to show. */
+/** A permission's card stands in for its tool while it waits. Then only a note or a new rule is left to show. */
 function pairPermissions(items: Item[]): { permissions: Map<number, Item>; hidden: Set<number> } {
   const permissions = new Map<number, Item>();
   const hidden = new Set<number>();
@@ -45,7 +49,7 @@ function pairPermissions(items: Item[]): { permissions: Map<number, Item>; hidde
     if (!tool) continue;
     permissions.set(tool.position, item);
     if (item.resolution === null) hidden.add(tool.position);
-    else if (!noteOf(item.resolution)) hidden.add(item.position);
+    else if (!noteOf(item.resolution) && !keepsRule(item.resolution)) hidden.add(item.position);
   }
   return { permissions, hidden };
 }
@@ -74,6 +78,10 @@ export function answerOf(transcript: Transcript, turn: number): Item[] {
 
 function itemsOf({ order, items }: Transcript): Item[] {
   return order.flatMap((position) => items[position] ?? []);
+}
+
+function keepsRule(resolution: Resolution): boolean {
+  return resolution.type === "answered" && resolution.answer.type === "always";
 }
 
 function isWaiting(item: Item): boolean {

@@ -26,7 +26,7 @@ export function Workspace(props: { project: string }) {
             <Inbox />
           </Match>
           <Match when={layout().page?.kind === "settings"}>
-            <Settings />
+            <Settings project={props.project} />
           </Match>
           <Match when={layout().page?.kind === "goal"}>
             <GoalPage project={props.project} />

@@ -1,6 +1,6 @@
 // The row of panes as plain data, and how opening and closing change it.
 
-import type { Approval, EngineId, SessionId } from "../api/protocol.generated";
+import type { Approval, EngineId, SessionId, Tuning } from "../api/protocol.generated";
 
 export interface DraftSettings {
   /** Null for the role's binding, and then the default engine. */
@@ -8,6 +8,8 @@ export interface DraftSettings {
   role: string | null;
   approval: Approval;
   parent: SessionId | null;
+  /** Absent until something is picked. */
+  tuning?: Tuning;
 }
 
 /** A session that does not exist until its first prompt. Its slot names the stored text. */

@@ -60,7 +60,7 @@ export const run = {
     dirty: "Your checkout has uncommitted changes, which the tasks will not see.",
     unasked: "Runs without asking:",
     unaskedAt: {
-      ask: "Every edit and every command of a writing task waits for you.",
+      ask: "A writing task's edits wait for you, and so does any command not known to only read.",
       edits:
         "Tasks read, edit inside their scope and run what their sandbox confines. The rest waits for you.",
       all: "Tasks make any edit and run any command without asking.",

@@ -27,6 +27,9 @@ export function Preflight(props: PreflightProps) {
     return [...new Set([...props.plan.tasks.map(engineOf), reviewed ? engineOfRole("reviewer") : null])];
   };
 
+  const unfenced = () => doctor()?.fence.available === false;
+  const lowered = () => unfenced() && props.approval === "all";
+
   return (
     <>
       <Show when={props.run.problems.length > 0}>
@@ -56,7 +59,7 @@ export function Preflight(props: PreflightProps) {
         <Show when={props.run.base.dirty}>
           <Caution text={t().editor.dirty} />
         </Show>
-        <Show when={doctor()?.fence.available === false}>
+        <Show when={unfenced()}>
           <Caution text={t().fence.without} />
         </Show>
         <Show when={planCommands(props.plan).length > 0}>
@@ -70,9 +73,12 @@ export function Preflight(props: PreflightProps) {
         </Show>
         <div class="card-row">
           <HandIcon />
-          <p class="grow">{t().editor.unaskedAt[props.approval]}</p>
+          <p class="grow">{t().editor.unaskedAt[lowered() ? "edits" : props.approval]}</p>
           <ApprovalChoice look="quiet" value={props.approval} onChange={props.onApproval} />
         </div>
+        <Show when={lowered()}>
+          <Caution text={t().fence.lowersAll} />
+        </Show>
       </div>
     </>
   );
