@@ -5,7 +5,8 @@ function painted() {
   return new Promise((resolve) => {
     requestAnimationFrame(() => {
       const channel = new MessageChannel();
-      channel.port1.onmessage = resolve;
+      channel.port1.addEventListener("message", resolve);
+      channel.port1.start();
       channel.port2.postMessage(null);
     });
   });
@@ -34,14 +35,15 @@ function watchMarkers(pattern, end) {
       channel.port2.postMessage(pending);
       pending = "";
     }).observe(pulse);
-    channel.port1.onmessage = ({ data: text }) => {
+    channel.port1.start();
+    channel.port1.addEventListener("message", ({ data: text }) => {
       // Date.now() is on the model's clock, but rounds down to a whole millisecond.
       const now = Date.now() + 0.5;
       for (const [, sent] of text.matchAll(new RegExp(pattern, "g"))) {
         if (!delays.has(sent)) delays.set(sent, now - Number(sent) / 1000);
       }
       if (text.includes(end)) resolve([...delays.values()]);
-    };
+    });
 
     let pulses = 0;
     const observer = new MutationObserver((changes) => {
@@ -71,3 +73,5 @@ async function scriptBytes(before) {
   }
   return bytes;
 }
+
+window.probes = { shown, watchMarkers, markerDelays, scriptBytes };

@@ -29,7 +29,20 @@ impl Terminal {
     }
 
     pub async fn answer(&mut self, request: &str, words: Vec<String>) -> Result<Exit> {
-        let params = RequestAnswer { request: RequestId::from(request), answer: parse_answer(words) };
+        let request = RequestId::from(request);
+        let pending = self
+            .client
+            .call(RequestList {})
+            .await?
+            .requests
+            .into_iter()
+            .find(|pending| pending.id == request);
+        let answer = match (pending.map(|pending| pending.ask), parse_answer(words.clone())) {
+            // A question may well have "allow" or "always" among its options.
+            (Some(Ask::Question { .. }), Answer::Allow | Answer::Always { .. }) => reply(words),
+            (_, answer) => answer,
+        };
+        let params = RequestAnswer { request, answer };
         self.client.call(params.clone()).await?;
         Ok(self.output.result(&params, || "Answered.".to_owned()))
     }
@@ -42,14 +55,14 @@ impl Terminal {
                 Some(line) = desk.typed_line() => line,
             };
             let Some(request) = desk.pending.first().filter(|_| !line.trim().is_empty()) else { continue };
-            let answer = match (&request.ask, line.trim()) {
-                (Ask::Question { .. }, text) => {
-                    parse_answer(text.split(';').map(|part| part.trim().to_owned()).collect())
+            let answer = match (&request.ask, line.trim().to_lowercase().as_str()) {
+                (Ask::Question { questions }, _) => {
+                    reply(line.splitn(questions.len(), ';').map(|part| part.trim().to_owned()))
                 }
-                (_, "y" | "Y" | "yes" | "allow") => Answer::Allow,
-                (_, "a" | "A" | "always") => Answer::Always { reach: Reach::Session },
-                (_, "n" | "N" | "no" | "deny") => Answer::Deny { note: None },
-                (_, note) => Answer::Deny { note: Some(note.to_owned()) },
+                (_, "y" | "yes" | "allow") => Answer::Allow,
+                (_, "a" | "always") => Answer::Always { reach: Reach::Session },
+                (_, "n" | "no" | "deny") => Answer::Deny { note: None },
+                _ => Answer::Deny { note: Some(line.trim().to_owned()) },
             };
             match self.client.call(RequestAnswer { request: request.id.clone(), answer }).await {
                 Err(error) if error.code == ErrorCode::HostUnreachable => return Err(error),
@@ -78,6 +91,11 @@ impl Desk {
                 }
                 _ => "Allow? Type y, n, or a note to deny it with:".to_owned(),
             };
+            // What was typed before a request could be seen must not answer it.
+            #[cfg(unix)]
+            if is_interactive {
+                let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+            }
             progress(&format!("\n{}{question}", describe(request)));
         }
 
@@ -88,7 +106,12 @@ impl Desk {
     }
 
     async fn typed_line(&mut self) -> Option<String> {
-        self.keyboard.as_mut()?.next_line().await.ok()?
+        let line = self.keyboard.as_mut()?.next_line().await.ok().flatten();
+        if line.is_none() {
+            self.keyboard = None;
+            self.pending.first().inspect(|request| progress(&how_to_answer(request)));
+        }
+        line
     }
 }
 
@@ -104,8 +127,12 @@ fn parse_answer(words: Vec<String>) -> Answer {
         Some((first, note)) if first.eq_ignore_ascii_case("deny") => {
             Answer::Deny { note: Some(note.join(" ")).filter(|note| !note.is_empty()) }
         }
-        _ => Answer::Reply { answers: words.into_iter().map(|word| vec![word]).collect() },
+        _ => reply(words),
     }
+}
+
+fn reply(answers: impl IntoIterator<Item = String>) -> Answer {
+    Answer::Reply { answers: answers.into_iter().map(|answer| vec![answer]).collect() }
 }
 
 fn parse_reach(words: &[String]) -> Option<Reach> {

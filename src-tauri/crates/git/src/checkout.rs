@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::time::SystemTime;
 
-use git2::{BranchType, Commit, RepositoryState};
+use git2::{BranchType, Commit, ObjectType, RepositoryState, Tree};
 use troupe_protocol::{Base, CommitId, FileStat};
 
 use crate::objects::{EMAIL, NAME, empty_root, find, id_of};
@@ -90,7 +90,7 @@ impl Repository {
         }
         // A fast-forward makes no commit, and so would pass by the hooks and the signature.
         let mode = if objects.head().is_ok() { "--no-ff" } else { "--ff" };
-        let merged = git.run(&[
+        let merged = git.run_to_the_end(&[
             "merge",
             mode,
             "--commit",
@@ -108,6 +108,24 @@ impl Repository {
         }
         merged?;
         Ok(id_of(head(&objects)?.id()))
+    }
+
+    /// Makes or fast-forwards a branch, unless that would drop somebody's commits or change their HEAD.
+    pub fn advance_branch(&self, name: &str, tip: &CommitId) -> Result<()> {
+        if self.has_commits_beyond(name, tip)? {
+            return Ok(());
+        }
+        // Unlike a plain change of the ref, this is refused for a branch that any worktree has checked out.
+        self.in_checkout()
+            .without_hooks()
+            .run(&["branch", "--force", "--no-track", name, tip.as_str()])
+            .map(drop)
+    }
+
+    pub fn has_commits_beyond(&self, branch: &str, tip: &CommitId) -> Result<bool> {
+        let objects = self.objects()?;
+        let Ok(branch) = objects.find_branch(branch, BranchType::Local) else { return Ok(false) };
+        Ok(!contains(&objects, &find(&objects, tip)?, &branch.get().peel_to_commit()?)?)
     }
 
     /// Whether the branch is there, is not checked out, and has no commit that HEAD lacks.
@@ -132,17 +150,33 @@ impl Repository {
 
         let objects = self.objects()?;
         let tracked = find(&objects, head)?.tree()?;
-        let project = self.root.join(&self.prefix);
-        for path in changed.into_iter().filter(|path| !path.starts_with("../")) {
-            if project.join(path).symlink_metadata().is_ok()
-                && tracked.get_path(&self.prefix.join(path)).is_err()
-            {
-                paths.push(path.to_owned());
+        for (change, path) in incoming.iter().map(|file| (file, self.in_repository(&file.path))) {
+            let is_untracked_obstacle = |part: &&Path| {
+                let is_there = self
+                    .root
+                    .join(part)
+                    .symlink_metadata()
+                    .is_ok_and(|found| *part == path || !found.is_dir());
+                is_there && tracked.get_path(part).is_err()
+            };
+            if let Some(part) = path.ancestors().find(is_untracked_obstacle) {
+                paths.push(self.relative(part));
+            } else if self.replaces_a_folder_with_ignored_files(&path, &tracked)? {
+                paths.push(change.path.clone());
             }
         }
         paths.sort();
         paths.dedup();
         Ok(paths)
+    }
+
+    fn replaces_a_folder_with_ignored_files(&self, path: &Path, tracked: &Tree) -> Result<bool> {
+        if !tracked.get_path(path).is_ok_and(|entry| entry.kind() == Some(ObjectType::Tree)) {
+            return Ok(false);
+        }
+        let listing =
+            ["--literal-pathspecs", "ls-files", "--others", "--directory", "--", &path.to_string_lossy()];
+        Ok(!self.in_checkout().run(&listing)?.is_empty())
     }
 
     fn uncommitted(&self) -> Result<Vec<Uncommitted>> {

@@ -62,6 +62,12 @@ pub struct Repository {
 
 impl Repository {
     pub fn open(git: &Git, project: &Path) -> Result<Self> {
+        if !project.is_dir() {
+            return Err(GitError::Refused(format!(
+                "The project's folder {} is gone. Put it back to go on.",
+                project.display()
+            )));
+        }
         let missing = || GitError::NotARepository(project.to_owned());
         let objects = git2::Repository::discover(project).map_err(|error| {
             if error.code() == git2::ErrorCode::NotFound { missing() } else { error.into() }
@@ -90,11 +96,23 @@ impl Repository {
     }
 
     fn objects(&self) -> Result<git2::Repository> {
-        Ok(git2::Repository::open(&self.root)?)
+        let objects = git2::Repository::open(&self.root)?;
+        // Diffs would read the user's index for attributes, and libgit2 cannot read a sparse one.
+        objects.set_index(&mut git2::Index::new()?)?;
+        Ok(objects)
     }
 
     fn lock(&self) -> MutexGuard<'_, ()> {
         self.writing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The reverse of [`Self::relative`].
+    fn in_repository(&self, path: &str) -> PathBuf {
+        path.split('/').fold(self.prefix.clone(), |folder, part| match part {
+            ".." => folder.parent().map(Path::to_owned).unwrap_or_default(),
+            "" | "." => folder,
+            part => folder.join(part),
+        })
     }
 
     /// A path from the root, as one from the project: with `/`, and with `../` if it lies outside.

@@ -20,8 +20,7 @@ impl Repository {
 
     pub fn has_file(&self, commit: &CommitId, path: &str) -> Result<bool> {
         let objects = self.objects()?;
-        let path: std::path::PathBuf = self.prefix.join(path).iter().filter(|part| *part != ".").collect();
-        Ok(find(&objects, commit)?.tree()?.get_path(&path).is_ok())
+        Ok(find(&objects, commit)?.tree()?.get_path(&self.in_repository(path)).is_ok())
     }
 
     pub fn stats(&self, from: &CommitId, to: &CommitId) -> Result<Vec<FileStat>> {

@@ -68,14 +68,26 @@ impl Invocation {
         self
     }
 
+    /// Its output goes to a file, so that it runs to its end and tidies up even if the host is killed.
+    pub fn run_to_the_end(mut self, arguments: &[&str]) -> Result<()> {
+        let output = tempfile::NamedTempFile::new()?;
+        let file = output.as_file();
+        match self.0.args(arguments).stdout(file.try_clone()?).stderr(file.try_clone()?).status()?.success() {
+            true => Ok(()),
+            false => Err(failure(arguments, &std::fs::read(output.path())?)),
+        }
+    }
+
     pub fn run(mut self, arguments: &[&str]) -> Result<String> {
         let output = self.0.args(arguments).output()?;
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
-        Err(GitError::Command {
-            command: arguments.first().copied().unwrap_or_default().to_owned(),
-            output: String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned(),
-        })
+        Err(failure(arguments, &[output.stdout, output.stderr].concat()))
     }
+}
+
+fn failure(arguments: &[&str], output: &[u8]) -> GitError {
+    let command = arguments.first().copied().unwrap_or_default().to_owned();
+    GitError::Command { command, output: String::from_utf8_lossy(output).trim().to_owned() }
 }

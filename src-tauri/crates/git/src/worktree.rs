@@ -66,6 +66,7 @@ impl Worktree {
 
     /// Commits every file that is not ignored, on top of `parent`.
     pub fn snapshot(&self, parent: &CommitId, message: &str) -> Result<CommitId> {
+        self.ensure_submodules_are_empty()?;
         let tree = self.with_all_staged(|git| git.run(&["write-tree"]))?;
         let objects = self.repository.objects()?;
         commit(
@@ -118,9 +119,44 @@ impl Worktree {
         // git trusts an entry that is older than its index, so a newer copy would hide a quick edit.
         fs::File::options().write(true).open(&copy)?.set_modified(index.metadata()?.modified()?)?;
 
-        let git = || self.git().env("GIT_INDEX_FILE", &copy);
-        git().run(&["add", "--all"])?;
+        let git = || self.git().config("core.safecrlf=false").env("GIT_INDEX_FILE", &copy);
+        // git would store a repository that a worker made inside as a link to nowhere, without its files.
+        // It does walk into a folder that has an entry, and `add` then drops the made-up entry.
+        let empty = self.repository.objects()?.blob(&[])?;
+        loop {
+            let untracked = git().run(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+            let nested: Vec<&str> = untracked.split('\0').filter(|path| path.ends_with('/')).collect();
+            if nested.is_empty() {
+                break;
+            }
+            for folder in nested {
+                git().run(&[
+                    "update-index",
+                    "--add",
+                    "--cacheinfo",
+                    &format!("100644,{empty},{folder}.troupe-entry"),
+                ])?;
+            }
+        }
+        git().run(&["add", "--all", "--sparse"])?;
         then(git())
+    }
+
+    /// A submodule's folder starts empty, and no commit of this repository can hold what is put there.
+    fn ensure_submodules_are_empty(&self) -> Result<()> {
+        if !self.path.join(".gitmodules").exists() {
+            return Ok(());
+        }
+        let entries = self.git().run(&["ls-files", "-z", "--stage"])?;
+        let submodules = entries.split('\0').filter(|entry| entry.starts_with("160000 "));
+        let mut folders = submodules.filter_map(|entry| Some(self.path.join(entry.split_once('\t')?.1)));
+        match folders.find(|folder| folder.read_dir().is_ok_and(|mut files| files.next().is_some())) {
+            None => Ok(()),
+            Some(folder) => Err(GitError::Refused(format!(
+                "{} is a submodule, so the files in it cannot be committed. Move them out, or delete them.",
+                folder.display()
+            ))),
+        }
     }
 
     fn git(&self) -> Invocation {

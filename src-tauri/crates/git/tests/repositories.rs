@@ -257,3 +257,82 @@ fn a_worktree_that_was_deleted_by_hand_is_made_again() {
     worktree.check_out(&base).unwrap();
     assert_eq!(worktree.head().unwrap(), base);
 }
+
+#[test]
+fn a_repository_that_a_worker_made_is_committed_with_its_files() {
+    let fixture = Fixture::new();
+    let (worktree, base) = fixture.worktree("w");
+    for folder in ["app", "app/inner"].map(|name| worktree.path().join(name)) {
+        fixture.git(&["init", folder.to_str().unwrap()]);
+        fs::write(folder.join("main.js"), "work").unwrap();
+    }
+    let work = worktree.snapshot(&base, "Work").unwrap();
+    assert_eq!(
+        fixture.git(&["diff", "--name-only", base.as_str(), work.as_str()]),
+        "app/inner/main.js\napp/main.js"
+    );
+}
+
+#[test]
+fn files_in_a_submodules_folder_are_never_passed_over() {
+    let fixture = Fixture::new();
+    fixture.commit(".gitmodules", "");
+    let link = format!("160000,{},vendor", fixture.git(&["rev-parse", "HEAD"]));
+    fixture.git(&["update-index", "--add", "--cacheinfo", &link]);
+    fixture.git(&["commit", "--message", "Add a submodule"]);
+    let (worktree, base) = fixture.worktree("w");
+    assert!(!worktree.save_changes(&base, "refs/troupe/test/saved").unwrap());
+
+    fs::write(worktree.path().join("vendor/new.txt"), "work").unwrap();
+    assert!(worktree.snapshot(&base, "Work").unwrap_err().to_string().contains("is a submodule"));
+}
+
+#[test]
+fn a_merge_destroys_no_ignored_file_where_a_folder_comes_or_goes() {
+    for (ignored, incoming, obstacle) in
+        [("notes.log", "notes.log/new", "notes.log"), ("docs/mine.log", "docs", "docs")]
+    {
+        let fixture = Fixture::new();
+        fixture.commit("docs/page.txt", "page\n");
+        let (worktree, base) = fixture.worktree("w");
+        fs::remove_dir_all(worktree.path().join("docs")).unwrap();
+        fs::write(worktree.path().join(".gitignore"), "").unwrap();
+        fs::create_dir_all(worktree.path().join(incoming).parent().unwrap()).unwrap();
+        fs::write(worktree.path().join(incoming), "theirs").unwrap();
+        fixture.write(ignored, "mine");
+
+        let merged = fixture.merge(&(base.clone(), worktree.snapshot(&base, "Work").unwrap()));
+        assert!(matches!(&merged, Err(GitError::Uncommitted(files)) if files == &[obstacle]), "{merged:?}");
+    }
+}
+
+#[test]
+fn work_is_taken_whole_under_a_sparse_index_and_strict_line_endings() {
+    let fixture = Fixture::new();
+    fixture.commit("seen/a.txt", "a\n");
+    fixture.commit("unseen/b.txt", "b\n");
+    fixture.git(&["sparse-checkout", "set", "--sparse-index", "seen"]);
+    fixture.git(&["config", "core.autocrlf", "true"]);
+    fixture.git(&["config", "core.safecrlf", "true"]);
+    let (worktree, base) = fixture.worktree("w");
+    fs::create_dir(worktree.path().join("new")).unwrap();
+    fs::write(worktree.path().join("new/c.txt"), "c\n").unwrap();
+
+    let stats = fixture.repository().stats(&base, &worktree.snapshot(&base, "Work").unwrap()).unwrap();
+    assert_eq!(stats.iter().map(|file| file.path.as_str()).collect::<Vec<_>>(), ["new/c.txt"]);
+}
+
+#[test]
+fn a_branch_is_moved_neither_over_somebodys_commits_nor_under_their_feet() {
+    let fixture = Fixture::new();
+    let (base, work) = fixture.work("w", "b.txt", "b\n");
+    fixture.repository().advance_branch("run", &base).unwrap();
+    fixture.git(&["switch", "run"]);
+    assert!(fixture.repository().advance_branch("run", &work).is_err());
+
+    fixture.commit("fix.txt", "mine\n");
+    fixture.git(&["switch", "trunk"]);
+    fixture.repository().advance_branch("run", &work).unwrap();
+    assert_eq!(fixture.git(&["show", "run:fix.txt"]), "mine");
+    assert!(fixture.repository().has_commits_beyond("run", &work).unwrap());
+}

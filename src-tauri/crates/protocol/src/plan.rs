@@ -12,6 +12,10 @@ wire! {
     #[derive(Default, JsonSchema)]
     #[serde(deny_unknown_fields)]
     pub struct Plan {
+        /// For editors. It has no effect.
+        #[serde(rename = "$schema", default, skip_serializing)]
+        #[ts(skip)]
+        pub schema: Option<String>,
         #[serde(default)]
         pub goal: String,
         /// Run on the base commit first, and then on each candidate merge.

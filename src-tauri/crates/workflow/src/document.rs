@@ -16,15 +16,18 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     Ok(value)
 }
 
-/// Ends serde's "unknown field `x`, expected one of `a`, `b`" with the nearest of those names.
+/// Ends serde's "unknown field `x`, expected one of `a`, `b`" with the nearest of those names, if one is near.
 pub fn with_suggestion(message: String) -> String {
     let Some(start) = message.find("unknown field `").or_else(|| message.find("unknown variant `")) else {
         return message;
     };
-    let mut quoted = message[start..].split('`').skip(1).step_by(2);
+    let mut quoted = message[start..].lines().next().unwrap_or_default().split('`').skip(1).step_by(2);
     let unknown = quoted.next().unwrap_or_default().to_lowercase();
     let likeness = |name: &str| strsim::jaro_winkler(&unknown, name);
-    match quoted.max_by(|left, right| likeness(left).total_cmp(&likeness(right))) {
+    match quoted
+        .filter(|name| likeness(name) > 0.6)
+        .max_by(|left, right| likeness(left).total_cmp(&likeness(right)))
+    {
         Some(nearest) => format!("{}. Did you mean `{nearest}`?", message.trim_end_matches('.')),
         None => message,
     }
@@ -35,13 +38,19 @@ pub fn parse_reply<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
     parse(last_block(reply).ok_or("the reply has no fenced JSON block")?)
 }
 
-/// A worker need not end with a report. Without one, its message is the summary.
-pub fn parse_report(reply: &str) -> Report {
-    let report: Report = parse_reply(reply).unwrap_or_default();
-    match report.summary.trim() {
+/// A worker need not end with a report: without one, its message is the summary. But one that tried and
+/// cannot be read may be saying that it failed.
+pub fn parse_report(reply: &str) -> Result<Report, String> {
+    let ends_the_reply =
+        |block: &str| reply.trim_end().trim_end_matches('`').trim_end().ends_with(block.trim_end());
+    let is_report = |block: &&str| {
+        block.contains("\"status\"") && (block.contains("\"summary\"") || ends_the_reply(block))
+    };
+    let report: Report = last_block(reply).filter(is_report).map(parse).transpose()?.unwrap_or_default();
+    Ok(match report.summary.trim() {
         "" => Report { summary: reply.trim().to_owned(), ..report },
         _ => report,
-    }
+    })
 }
 
 /// The last fenced block that holds a JSON object, or the whole reply if that is one.

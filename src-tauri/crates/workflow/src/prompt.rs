@@ -94,7 +94,8 @@ fn last_rejection(node: Node) -> String {
     let Some(attempt) = node.task.history.iter().rev().nth(1) else { return String::new() };
     let Some(rejection) = &attempt.rejection else { return String::new() };
 
-    let mut text = format!("{}\n\n", rejection.message);
+    let mut text =
+        format!("{}\n\nWhat could be kept of that attempt is in your worktree.\n\n", rejection.message);
     for check in attempt.all_checks().filter(|check| !check.passed()) {
         let _ = write!(text, "Output of {}:\n\n{}\n\n", quoted(&check.command), fenced(&check.output));
     }

@@ -21,9 +21,10 @@ impl Scope {
         Self(entries.iter().map(entry).collect())
     }
 
+    /// A negation (`!src`) would be taken for a name, so it is refused as well.
     pub fn is_inside_project(entry: &str) -> bool {
         let entry = entry.trim();
-        let is_absolute = entry.starts_with(['/', '\\', '~']) || entry.get(1..2) == Some(":");
+        let is_absolute = entry.starts_with(['/', '\\', '~', '!']) || entry.get(1..2) == Some(":");
         !entry.is_empty() && !is_absolute && components(entry).all(|component| component != "..")
     }
 

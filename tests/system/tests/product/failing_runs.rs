@@ -132,6 +132,7 @@ async fn bad_input_is_named_and_starts_nothing() {
     troupe(&stage, &["-C", "/no/such/folder", "chat", "Hello"]).await.refused(2, "invalid_input");
     troupe(&stage, &["chat", " "]).await.refused(2, "invalid_input");
     troupe(&stage, &["chat", "--approve", "some", "Hello"]).await.refused(2, "invalid_input");
+    troupe(&stage, &["chat", "--mode", "plna", "Hello"]).await.refused(2, "invalid_input");
     troupe(&stage, &["show", "r-0"]).await.refused(2, "not_found");
     assert_eq!((stage.model.calls().len(), stage.git(["branch"]).await), (0, "* main".to_owned()));
 }

@@ -28,7 +28,7 @@ impl Terminal {
 
     pub async fn confirm(&mut self, run: RunId, start: &Start) -> Result<Exit> {
         let run = self.client.call(RunConfirm { run, plan: None, approval: start.approval() }).await?;
-        if start.detach { Ok(self.detach(&run)) } else { self.follow_run(run.id).await }
+        self.started(run, start).await
     }
 
     pub async fn dispatch(&mut self, manifest: String, start: &Start) -> Result<Exit> {
@@ -36,6 +36,13 @@ impl Terminal {
             .client
             .call(RunDispatch { project: self.project.clone(), manifest, approval: start.approval() })
             .await?;
+        self.started(run, start).await
+    }
+
+    async fn started(&mut self, run: Run, start: &Start) -> Result<Exit> {
+        if run.base.dirty {
+            progress("The run starts from your last commit, and does not see your uncommitted files.");
+        }
         if start.detach { Ok(self.detach(&run)) } else { self.follow_run(run.id).await }
     }
 
@@ -87,7 +94,9 @@ impl Terminal {
             let event = tokio::select! {
                 event = self.attend(&mut desk) => event?,
                 _ = tokio::signal::ctrl_c() => {
-                    progress(&format!("\nThe run goes on. {}", how_to_follow(&id)));
+                    progress("\nThe run goes on.");
+                    let run = self.client.call(RunGet { run: id }).await?;
+                    self.detach(&run);
                     return Ok(Exit::Failed);
                 }
             };

@@ -97,13 +97,20 @@ pub fn merged(Merged { run, into, files }: &Merged) -> String {
     let into = into.as_deref().unwrap_or("HEAD");
     let files =
         table(files.iter().map(|file| vec![file.path.clone(), format!("+{} -{}", file.added, file.removed)]));
-    match &run.merge {
-        _ if files.is_empty() => format!("The run changes nothing in {into}."),
-        Some(merge) => {
-            format!("Merged into {into} as {}:\n{}{}", merge.commit.short(), indented(&files), next_step(run))
+    let failing = failures("On the run's result", &run.tip_checks);
+    failing
+        + &match &run.merge {
+            _ if files.is_empty() => format!("The run changes nothing in {into}."),
+            Some(merge) => {
+                format!(
+                    "Merged into {into} as {}:\n{}{}",
+                    merge.commit.short(),
+                    indented(&files),
+                    next_step(run)
+                )
+            }
+            None => format!("It would merge into {into}:\n{}", indented(&files)),
         }
-        None => format!("It would merge into {into}:\n{}", indented(&files)),
-    }
 }
 
 pub fn cleaned(cleaned: &Cleaned, verb: &str) -> String {

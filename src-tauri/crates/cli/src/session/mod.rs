@@ -5,7 +5,7 @@ mod native;
 
 use serde::Serialize;
 use troupe_protocol::method::{
-    ImagePut, SessionCreate, SessionGet, SessionSend, SessionStop, SessionUpdate, TopicWatch,
+    ImagePut, RoleList, SessionCreate, SessionGet, SessionSend, SessionStop, SessionUpdate, TopicWatch,
 };
 use troupe_protocol::{
     Cause, EngineId, ErrorCode, Failure, Item, ItemBody, Outcome, Page, Result, Session, SessionId, Topic,
@@ -108,6 +108,10 @@ impl Terminal {
                 }
                 return Ok(id);
             }
+            let roles = self.client.call(RoleList { project: Some(old.project.clone()) }).await?.roles;
+            let is_bound =
+                roles.iter().any(|known| Some(&known.name) == role.as_ref() && known.engine.is_some());
+            create.engine = create.engine.or((!is_bound).then_some(old.engine));
             (create.project, create.role, create.parent) = (old.project, role.or(old.role), Some(id));
         }
         Ok(self.client.call(create).await?.id)

@@ -12,7 +12,7 @@ use super::server::PASSWORD;
 use crate::Launch;
 use crate::json::Lenient;
 
-/// The agent by which `guard.js` shows that it has loaded.
+/// The agent by which `guard.ts` shows that it has loaded.
 pub const GUARD_MARK: &str = "troupe-guard";
 /// The agent of a read-only conversation that has no fence.
 pub const READER: &str = "troupe-reader";
@@ -79,8 +79,8 @@ fn users_settings(spawn: &Spawn) -> io::Result<Settings> {
 }
 
 fn guarded(mut spawn: Spawn, settings: &mut Settings, access: Access, scratch: &Path) -> io::Result<Spawn> {
-    let path = scratch.join("guard.js");
-    fs::write(&path, include_str!("guard.js"))?;
+    let path = scratch.join("guard.ts");
+    fs::write(&path, include_str!("guard.ts"))?;
     let address =
         Url::from_file_path(&path).map_err(|()| io::Error::other("the temporary folder is relative"))?;
 

@@ -64,6 +64,7 @@ handle! { |connection, host|
 
     RoleList { project } => {
         let config = host.config()?;
+        let project = project.as_deref().map(canonical_folder).transpose()?;
         let roles = host.roles(&config, project.as_deref())?.all();
         Ok(Roles { roles, default_engine: host.default_engine(&config).await, preferred_engine: config.default_engine })
     },

@@ -51,6 +51,15 @@ impl Host {
         let (listings, mut problems) = self.listings(&project, engine).await?;
         let known = self.store.native_ids(&project).await?;
         let chosen: Option<HashSet<String>> = ids.map(HashSet::from_iter);
+        let listed: HashSet<&String> =
+            listings.iter().flat_map(|listing| &listing.sessions).map(|past| &past.id).collect();
+        if let Some(id) =
+            chosen.iter().flatten().find(|id| !listed.contains(id)).filter(|_| problems.is_empty())
+        {
+            return Err(
+                ErrorCode::NotFound.because(format!("No engine has a session \"{id}\" in this project."))
+            );
+        }
         let is_wanted =
             |id: &String| !known.contains_key(id) && chosen.as_ref().is_none_or(|ids| ids.contains(id));
 

@@ -13,6 +13,7 @@ use troupe_workflow::run::{Effect, Input, RunEvent, apply, create, decide, wante
 
 use super::Message;
 use super::effects::{self, Context};
+use super::folders::private_ref;
 use crate::activity::Busy;
 use crate::registry::respond;
 use crate::{Host, internal, now, title_of};
@@ -120,9 +121,13 @@ impl Actor {
 
     /// The log is what counts, and a merge takes the tip from there. The branch is for people to look at.
     async fn move_branch(&self, run: &Run) {
-        let (name, tip) = (format!("refs/heads/{}", run.branch), run.tip.clone());
-        if let Err(error) = self.host.in_repository(&run.project, move |git| git.set_ref(&name, &tip)).await {
-            tracing::error!(run = %run.id, %error, "the run's branch was not moved");
+        let (kept, branch, tip) = (private_ref(run, "tip"), run.branch.clone(), run.tip.clone());
+        let moving = self.host.in_repository(&run.project, move |git| {
+            git.set_ref(&kept, &tip)?;
+            git.advance_branch(&branch, &tip)
+        });
+        if let Err(error) = moving.await {
+            tracing::warn!(run = %run.id, %error, "the run's branch was not moved");
         }
     }
 

@@ -1,5 +1,6 @@
 //! What a person does with a run's work: look at it, merge it, and clear up after it.
 
+use troupe_git::GitError;
 use troupe_protocol::method::{Changes, Cleaned, Merged};
 use troupe_protocol::{ErrorCode, Merge, Result, Run, RunStatus, TaskId};
 use troupe_workflow::run::{Input, ensure_mergeable, node};
@@ -31,12 +32,21 @@ impl Actor {
         let run = self.run.clone();
         ensure_mergeable(&run)?;
 
-        let (base, tip) = (run.base.commit.clone(), run.tip.clone());
-        let preview = self.host.in_repository(&run.project, move |git| git.preview_merge(&base, &tip)).await;
+        let (base, tip, branch) = (run.base.commit.clone(), run.tip.clone(), run.branch.clone());
+        let preview = self.host.in_repository(&run.project, move |git| match git.has_commits_beyond(&branch, &tip)? {
+            true => Err(GitError::Refused(format!(
+                "{branch} has commits that the run did not make or check. Take them with `git merge {branch} {}`.",
+                tip.short()
+            ))),
+            false => git.preview_merge(&base, &tip),
+        });
+        let preview = preview.await;
         let preview = preview.map_err(|mut error| {
             if error.code == ErrorCode::MergeConflict {
-                error.message +=
-                    &format!(" Nothing was changed. Run `git merge {}` to resolve it by hand.", run.branch);
+                error.message += &format!(
+                    " Nothing was changed. Run `git merge {}` to resolve it by hand.",
+                    run.tip.short()
+                );
             }
             error
         })?;
@@ -73,6 +83,7 @@ impl Actor {
             ));
         }
 
+        let mut kept = Vec::new();
         for (worktree, rescue) in worktrees {
             cleaned.worktrees.extend(Some(worktree.path().to_owned()).filter(|path| path.exists()));
             if mode == Mode::ForReal {
@@ -83,8 +94,21 @@ impl Actor {
                     }
                     worktree.remove().map(|()| saved)
                 });
-                cleaned.saved.extend(removing.await?);
+                match removing.await {
+                    Ok(saved) => cleaned.saved.extend(saved),
+                    Err(error) => kept.push(error.message),
+                }
             }
+        }
+        if !kept.is_empty() {
+            let saved: String =
+                cleaned.saved.iter().map(|name| format!("\nUncommitted work was saved as {name}.")).collect();
+            let message = format!(
+                "{} of the worktrees stay, and the rest are removed.\n{}{saved}",
+                kept.len(),
+                kept.join("\n")
+            );
+            return Err(ErrorCode::Git.because(message));
         }
 
         let (branch, is_merged) = (run.branch.clone(), run.status == RunStatus::Merged);

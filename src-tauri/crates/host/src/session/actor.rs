@@ -120,7 +120,7 @@ impl Actor {
         let wanted = (approval.unwrap_or(session.approval), tuning.unwrap_or_else(|| session.tuning.clone()));
         if wanted != (session.approval, session.tuning.clone()) {
             self.ensure_free(super::Prompter::Person)?;
-            super::ensure_tunable(&self.host.config()?, &session.engine, &wanted.1)?;
+            self.host.ensure_mode_exists(session, &wanted.1).await?;
             // Both are set when the engine starts, which it does again at the next prompt.
             self.release().await;
             (self.transcript.session.approval, self.transcript.session.tuning) = wanted;

@@ -140,7 +140,7 @@ impl Host {
             let own = new.session.tuning;
             new.session.tuning = Tuning { model: model.or(own.model), effort: effort.or(own.effort), mode };
         }
-        ensure_tunable(&config, &new.session.engine, &new.session.tuning)?;
+        self.ensure_mode_exists(&new.session, &new.session.tuning).await?;
         self.store_session(new).await
     }
 
@@ -186,12 +186,27 @@ impl Host {
     }
 }
 
-/// Somebody who asks for plan mode counts on it, so an engine that has none must not quietly go ahead.
-fn ensure_tunable(config: &crate::Config, engine: &EngineId, tuning: &Tuning) -> Result<()> {
-    let engine = config.engine(engine)?;
-    if tuning.mode.as_deref() == Some(PLAN_MODE) && !engine.kind.can(Ability::PlanMode) {
-        return Err(ErrorCode::InvalidInput
-            .because(format!("{} has no plan mode. Use a read-only role instead.", engine.name())));
+impl Host {
+    /// Somebody who asks for plan mode counts on it, so neither an engine without it nor a slip of the finger
+    /// may quietly go ahead in the ordinary one.
+    async fn ensure_mode_exists(&self, session: &Session, tuning: &Tuning) -> Result<()> {
+        let Some(mode) = &tuning.mode else { return Ok(()) };
+        let engine = self.config()?.engine(&session.engine)?;
+        let known: Vec<String> = match mode == PLAN_MODE && engine.kind.can(Ability::PlanMode) {
+            true => return Ok(()),
+            false => self
+                .catalog(&session.engine, &session.project)
+                .await?
+                .modes
+                .into_iter()
+                .map(|mode| mode.id)
+                .collect(),
+        };
+        if known.contains(mode) {
+            return Ok(());
+        }
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        Err(ErrorCode::InvalidInput
+            .because(format!("{} has no mode \"{mode}\". Its modes: {known}.", engine.name())))
     }
-    Ok(())
 }

@@ -116,10 +116,9 @@ impl Actor {
             scope: setup.scope.as_deref().map(Scope::new),
             commands: &setup.commands,
             rules: &rules,
+            follow: followed,
         };
-        let targets = tool.changes.iter().map(|change| followed(&session.workdir.join(&change.path)));
-        let targets = targets.collect::<Option<Vec<_>>>().unwrap_or_default();
-        (policy.rule(tool, &targets), policy.offer(tool, &targets))
+        (policy.rule(tool), policy.offer(tool))
     }
 
     fn put_to_person(&mut self, key: Option<Key>, ask: Ask, always: Option<Rule>) {
@@ -207,7 +206,7 @@ fn ensure_fits(ask: &Ask, answer: &Answer) -> Result<()> {
     Err(ErrorCode::InvalidInput.because(problem))
 }
 
-/// Where a write to `path` would land. Absent behind a dangling link, which may lead anywhere.
+/// Where `path` leads, whether or not it exists yet. Absent behind a dangling link, which may lead anywhere.
 fn followed(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     Some(dunce::canonicalize(existing).ok()?.join(path.strip_prefix(existing).ok()?).components().collect())

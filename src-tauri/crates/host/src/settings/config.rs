@@ -73,6 +73,9 @@ impl Host {
         for profile in config.profiles() {
             Configured::new(profile).map_err(|error| unreadable(&file, error))?;
         }
+        if let Some(id) = &config.default_engine {
+            config.engine(id).map_err(|error| unreadable(&file, error))?;
+        }
         Ok(config)
     }
 

@@ -132,7 +132,7 @@ fn split(text: &str) -> std::result::Result<(FrontMatter, String), String> {
         return Ok((FrontMatter::default(), lines.join("\n")));
     }
     let end = 1 + lines[1..].iter().position(is_rule).ok_or("its front matter has no closing `---` line.")?;
-    let front: Option<FrontMatter> =
-        serde_saphyr::from_str(&lines[..end].join("\n")).map_err(|error| error.to_string())?;
+    let front: Option<FrontMatter> = serde_saphyr::from_str(&lines[..end].join("\n"))
+        .map_err(|error| error.without_snippet().to_string())?;
     Ok((front.unwrap_or_default(), lines[end + 1..].join("\n").trim().to_owned()))
 }

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use troupe_protocol::{Access, Approval, Argv, Rule, Tool, ToolKind};
 
 use crate::Scope;
+use shell::SimpleCommand;
 
 /// An edit to one of these could give an engine more rights at its next start.
 const SETTINGS: [&str; 11] = [
@@ -35,6 +36,8 @@ pub struct Policy<'a> {
     pub commands: &'a [Argv],
     /// What a person has allowed for good.
     pub rules: &'a [Rule],
+    /// Where a path leads once its links are followed, if that can be told.
+    pub follow: fn(&Path) -> Option<PathBuf>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -51,8 +54,7 @@ pub fn level_for_unfenced_task(approval: Approval) -> Approval {
 }
 
 impl Policy<'_> {
-    /// `targets` are the files that an edit would change, with their links followed.
-    pub fn rule(&self, tool: &Tool, targets: &[PathBuf]) -> Ruling {
+    pub fn rule(&self, tool: &Tool) -> Ruling {
         let is_kept = || self.rules.contains(&Rule::Tool { name: tool.name.clone() });
         match (self.access, tool.kind) {
             (Access::ReadOnly, ToolKind::Edit) => {
@@ -60,14 +62,16 @@ impl Policy<'_> {
             }
             (Access::ReadOnly, _) if self.approval == Approval::All && self.is_fenced => Ruling::Allow,
             (Access::Write, _) if self.approval == Approval::All => Ruling::Allow,
-            (_, ToolKind::Command) if self.is_routine(tool) => Ruling::Allow,
+            (_, ToolKind::Command) if self.unsettled(tool).is_some_and(|commands| commands.is_empty()) => {
+                Ruling::Allow
+            }
             (Access::ReadOnly, ToolKind::Command) => Ruling::Refuse(
                 "This role is read-only, so it may run only plain commands that read the project, \
-                 such as ls, cat, rg, find and git log."
+                 such as ls, cat, rg, find and git log, without wildcards, variables or redirections."
                     .to_owned(),
             ),
             (_, ToolKind::Edit) if self.approval == Approval::Edits || self.rules.contains(&Rule::Edits) => {
-                self.rule_on_edit(targets)
+                self.rule_on_edit(tool)
             }
             _ if self.may_keep(tool) && is_kept() => Ruling::Allow,
             _ => Ruling::Ask,
@@ -75,10 +79,16 @@ impl Policy<'_> {
     }
 
     /// The rule that would spare a person this question from now on.
-    pub fn offer(&self, tool: &Tool, targets: &[PathBuf]) -> Option<Rule> {
+    pub fn offer(&self, tool: &Tool) -> Option<Rule> {
         match tool.kind {
-            ToolKind::Edit => (self.rule_on_edit(targets) == Ruling::Allow).then_some(Rule::Edits),
-            ToolKind::Command => self.parse(tool).map(|commands| Rule::Commands { commands }),
+            ToolKind::Edit => (self.rule_on_edit(tool) == Ruling::Allow).then_some(Rule::Edits),
+            ToolKind::Command => {
+                let commands = self
+                    .unsettled(tool)?
+                    .into_iter()
+                    .map(|(words, stands_alone)| stands_alone.then_some(words));
+                Some(Rule::Commands { commands: commands.collect::<Option<_>>()? })
+            }
             _ => self.may_keep(tool).then(|| Rule::Tool { name: tool.name.clone() }),
         }
     }
@@ -92,64 +102,80 @@ impl Policy<'_> {
         }
     }
 
-    fn rule_on_edit(&self, targets: &[PathBuf]) -> Ruling {
-        let mut ruling = if targets.is_empty() { Ruling::Ask } else { Ruling::Allow };
-        for target in targets {
-            let inside = target.strip_prefix(self.workdir).ok().filter(|_| self.contains(target));
-            let inside =
-                inside.map(|path| path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>());
+    fn rule_on_edit(&self, tool: &Tool) -> Ruling {
+        let mut ruling = if tool.changes.is_empty() { Ruling::Ask } else { Ruling::Allow };
+        for change in &tool.changes {
+            let inside = self.inside(self.workdir, &change.path);
+            let inside = inside
+                .map(|path| path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
             match (inside, &self.scope) {
-                (Some(parts), Some(scope)) if !scope.allows(&parts.join("/")) => {
-                    return Ruling::Refuse(format!(
-                        "{} is outside this task's write scope.",
-                        parts.join("/")
-                    ));
+                (Some(path), Some(scope)) if !scope.allows(&path) => {
+                    return Ruling::Refuse(format!("{path} is outside this task's write scope."));
                 }
-                (Some(parts), _) if !is_setting(&parts.join("/").to_lowercase()) => {}
+                (Some(path), _) if !is_setting(&path.to_lowercase()) => {}
                 _ => ruling = Ruling::Ask,
             }
         }
         ruling
     }
 
-    /// Every part of the command line reads inside the working folder, is one of the plan's, or is always allowed.
-    fn is_routine(&self, tool: &Tool) -> bool {
-        let stays_inside = |words: &Argv| {
-            // A path may also hide behind an option: `--file=/etc/passwd`, `-f/etc/passwd`.
-            let without_option = |part: &'_ str| match part.strip_prefix('-') {
-                Some(option) => option.trim_start_matches(char::is_alphanumeric).to_owned(),
-                None => part.to_owned(),
-            };
-            words
-                .iter()
-                .flat_map(|word| word.split('='))
-                .all(|part| self.contains(without_option(part).as_ref()))
-        };
-        let is_planned = |words: &Argv| {
-            self.approval != Approval::Ask
-                && (self.access == Access::Write || self.is_fenced)
-                && self.commands.iter().any(|command| words.starts_with(command))
-        };
-        let is_kept = |words: &Argv| {
-            let names_it =
-                |rule: &Rule| matches!(rule, Rule::Commands { commands } if commands.contains(words));
-            self.access == Access::Write && self.rules.iter().any(names_it)
-        };
-        let is_allowed = |words: &Argv| {
-            is_planned(words) || is_kept(words) || (read_only::only_reads(words) && stays_inside(words))
-        };
-        self.parse(tool).is_some_and(|commands| commands.iter().all(is_allowed))
+    /// The parts of a command line that neither only read inside the working folder, nor are the plan's, nor
+    /// are always allowed. Each comes with whether its words alone say what it does. Absent if the line
+    /// cannot be told apart, or runs elsewhere.
+    fn unsettled(&self, tool: &Tool) -> Option<Vec<(Argv, bool)>> {
+        let start = self.inside(self.workdir, tool.input["cwd"].as_str().unwrap_or_default().as_ref())?;
+        // A `cd` may fail, so each folder that the line has been in may still be the current one.
+        let mut folders = vec![self.workdir.join(start)];
+        let mut unsettled = Vec::new();
+
+        for SimpleCommand { words, reads_a_pipe } in shell::simple_commands(&tool.subject)? {
+            let stands_alone = !reads_a_pipe && folders == [self.workdir];
+            let only_reads = read_only::only_reads(&words)
+                && folders.iter().all(|folder| self.stays_inside(folder, &words));
+            match words.as_slice() {
+                [cd, _] if cd == "cd" && folders.len() > 8 => return None,
+                [cd, target] if cd == "cd" && only_reads => {
+                    let reached = folders.iter().filter_map(|folder| self.inside(folder, target.as_ref()));
+                    let reached: Vec<PathBuf> = reached
+                        .map(|path| self.workdir.join(path))
+                        .filter(|path| !folders.contains(path))
+                        .collect();
+                    folders.extend(reached);
+                }
+                [cd, ..] if ["cd", "pushd", "popd"].contains(&cd.as_str()) => return None,
+                _ if only_reads || self.is_planned(&words) || (stands_alone && self.is_kept(&words)) => {}
+                _ => unsettled.push((words, stands_alone)),
+            }
+        }
+        Some(unsettled)
     }
 
-    /// Absent unless the text alone says what will run, and it runs in the working folder.
-    fn parse(&self, tool: &Tool) -> Option<Vec<Argv>> {
-        let is_inside = tool.input["cwd"].as_str().is_none_or(|folder| self.contains(folder.as_ref()));
-        shell::simple_commands(&tool.subject).filter(|_| is_inside)
+    fn is_planned(&self, words: &Argv) -> bool {
+        self.approval != Approval::Ask
+            && (self.access == Access::Write || self.is_fenced)
+            && self.commands.iter().any(|command| words.starts_with(command))
     }
 
-    fn contains(&self, path: &Path) -> bool {
-        self.workdir.join(path).starts_with(self.workdir)
-            && !path.components().any(|part| part == Component::ParentDir)
+    fn is_kept(&self, words: &Argv) -> bool {
+        let names_it = |rule: &Rule| matches!(rule, Rule::Commands { commands } if commands.contains(words));
+        self.access == Access::Write && self.rules.iter().any(names_it)
+    }
+
+    /// A path may also hide behind an option: `--file=/etc/passwd`, `-f/etc/passwd`.
+    fn stays_inside(&self, folder: &Path, words: &Argv) -> bool {
+        let parts = words.iter().flat_map(|word| word.split('=').chain([word.as_str()]));
+        let mut paths = parts.map(|part| {
+            part.strip_prefix('-').map_or(part, |option| option.trim_start_matches(char::is_alphanumeric))
+        });
+        paths.all(|path| self.inside(folder, path.as_ref()).is_some())
+    }
+
+    /// Where a path leads, from the working folder. Absent if that is outside it.
+    fn inside(&self, folder: &Path, path: &Path) -> Option<PathBuf> {
+        if path.components().any(|part| part == Component::ParentDir) {
+            return None;
+        }
+        Some((self.follow)(&folder.join(path))?.strip_prefix(self.workdir).ok()?.to_owned())
     }
 }
 

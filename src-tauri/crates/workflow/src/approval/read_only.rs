@@ -7,15 +7,19 @@ pub fn only_reads(words: &[String]) -> bool {
     match (program.as_str(), arguments.as_slice()) {
         ("cd", [folder]) => !folder.starts_with('-'),
         (
-            "basename" | "cat" | "cut" | "diff" | "dirname" | "du" | "echo" | "grep" | "head" | "ls" | "nl"
-            | "pwd" | "stat" | "tail" | "tr" | "true" | "wc" | "which",
+            "basename" | "cat" | "cut" | "dirname" | "du" | "echo" | "head" | "ls" | "nl" | "pwd" | "stat"
+            | "tail" | "tr" | "true" | "wc" | "which",
             _,
         ) => true,
-        ("rg", _) => lacks(&arguments, &["--pre", "--hostname-bin", "--search-zip"], "z"),
+        // Besides those that write or run something, options that follow links are left out.
+        ("grep", _) => lacks(&arguments, &["--dereference-recursive"], "R"),
+        ("rg", _) => lacks(&arguments, &["--pre", "--hostname-bin", "--search-zip", "--follow"], "zL"),
         ("sort", _) => lacks(&arguments, &["--output", "--compress-program", "--temporary-directory"], "oT"),
         ("uniq", _) => arguments.iter().all(|argument| ["-c", "-d", "-u", "-i"].contains(argument)),
         ("find", _) => !arguments.iter().any(|word| {
-            ["-exec", "-ok", "-delete", "-fprint", "-fls"].iter().any(|action| word.starts_with(action))
+            ["-exec", "-ok", "-delete", "-fprint", "-fls", "-L", "-follow"]
+                .iter()
+                .any(|action| word.starts_with(action))
         }),
         ("sed", ["-n", script, files @ ..]) => {
             let lines = script.strip_suffix('p');
@@ -31,10 +35,9 @@ pub fn only_reads(words: &[String]) -> bool {
 fn git_only_reads(arguments: &[&str]) -> bool {
     match arguments {
         ["branch"] | ["branch", "--show-current" | "--list" | "-a"] => true,
-        [
-            "blame" | "diff" | "grep" | "log" | "ls-files" | "ls-tree" | "rev-parse" | "show" | "status",
-            rest @ ..,
-        ] => lacks(rest, &["--output", "--ext-diff", "--open-files-in-pager"], "O"),
+        ["blame" | "log" | "ls-files" | "ls-tree" | "rev-parse" | "show" | "status", rest @ ..] => {
+            lacks(rest, &["--output", "--ext-diff", "--open-files-in-pager"], "O")
+        }
         _ => false,
     }
 }

@@ -5,19 +5,27 @@ use troupe_protocol::Argv;
 const HARMLESS_REDIRECTIONS: [&str; 3] = ["2>&1", "2>/dev/null", ">/dev/null"];
 const SEPARATORS: [&str; 5] = ["&&", "||", "|", ";", "\n"];
 
+pub struct SimpleCommand {
+    pub words: Argv,
+    /// What it does may then depend on the command before it, as with `sh` or `xargs`.
+    pub reads_a_pipe: bool,
+}
+
 /// Absent if the line expands, substitutes, redirects, groups or backgrounds anything.
-pub fn simple_commands(line: &str) -> Option<Vec<Argv>> {
-    let mut commands = vec![String::new()];
+pub fn simple_commands(line: &str) -> Option<Vec<SimpleCommand>> {
+    let mut commands = vec![(String::new(), false)];
     let mut quote = None;
     let mut rest = line;
 
     while let Some(letter) = rest.chars().next() {
-        let command = commands.last_mut()?;
+        let (command, reads_a_pipe) = commands.last_mut()?;
         let starts_word = command.is_empty() || command.ends_with([' ', '\t']);
         if quote.is_none() {
-            if let Some(after) = SEPARATORS.iter().find_map(|separator| rest.strip_prefix(separator)) {
-                commands.push(String::new());
-                rest = after;
+            if let Some(separator) = SEPARATORS.iter().find(|separator| rest.starts_with(**separator)) {
+                // A pipe may go on after a line break.
+                let is_piped = *separator == "|" || (*reads_a_pipe && command.trim().is_empty());
+                commands.push((String::new(), is_piped));
+                rest = &rest[separator.len()..];
                 continue;
             }
             if let Some(after) = HARMLESS_REDIRECTIONS.iter().find_map(|harmless| rest.strip_prefix(harmless))
@@ -35,23 +43,17 @@ pub fn simple_commands(line: &str) -> Option<Vec<Argv>> {
             (Some(_), '\\') if !rest[1..].starts_with(['"', '\\', '\n']) => {}
             (_, '$' | '`' | '\\') => return None,
             (None, '\'' | '"') => quote = Some(letter),
-            (None, '<' | '>' | '(' | ')' | '{' | '}' | '&' | '#' | '!') => return None,
+            (None, '<' | '>' | '(' | ')' | '{' | '}' | '&' | '#' | '!' | '*' | '?' | '[') => return None,
             (None, '~') if starts_word || command.ends_with('=') => return None,
-            // A pattern could expand to an option or to `..`, unless a plain name starts its word.
-            (None, '*' | '?' | '[') if !starts_with_plain_name(command) => return None,
             _ => {}
         }
         command.push(letter);
         rest = &rest[letter.len_utf8()..];
     }
 
-    let commands = commands.iter().filter(|command| !command.trim().is_empty());
-    let commands: Vec<Argv> =
-        commands.map(|command| shell_words::split(command).ok()).collect::<Option<_>>()?;
-    (!commands.is_empty()).then_some(commands)
-}
-
-fn starts_with_plain_name(command: &str) -> bool {
-    let word = command.rsplit([' ', '\t']).next().unwrap_or_default();
-    word.starts_with(char::is_alphanumeric) && !word.contains(['\'', '"']) && !word.contains("/.")
+    let split = |(text, reads_a_pipe): (String, bool)| {
+        Some(SimpleCommand { words: shell_words::split(&text).ok()?, reads_a_pipe })
+    };
+    let commands = commands.into_iter().filter(|(text, _)| !text.trim().is_empty());
+    commands.map(split).collect::<Option<Vec<_>>>().filter(|commands| !commands.is_empty())
 }

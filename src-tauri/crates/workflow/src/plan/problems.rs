@@ -76,7 +76,8 @@ fn is_usable(id: &TaskId) -> bool {
 fn is_command(command: &Argv) -> bool {
     let Some(program) = command.first() else { return false };
     let first_word = program.split(' ').next().unwrap_or_default();
-    !first_word.is_empty() && (first_word == program || first_word.contains(['/', '\\']))
+    let has_operator = command.iter().any(|word| ["&&", "||", "|"].contains(&word.as_str()));
+    !has_operator && !first_word.is_empty() && (first_word == program || first_word.contains(['/', '\\']))
 }
 
 fn find_cycle<'a>(

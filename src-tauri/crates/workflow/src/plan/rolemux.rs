@@ -65,6 +65,6 @@ impl Manifest {
             ..Contract::default()
         };
         let tasks = self.subtasks.into_iter().map(contract).collect();
-        Ok(Plan { goal: self.parent_task.title, checks: Vec::new(), tasks })
+        Ok(Plan { goal: self.parent_task.title, tasks, ..Plan::default() })
     }
 }

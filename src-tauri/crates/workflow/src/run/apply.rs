@@ -61,7 +61,7 @@ pub fn apply(run: &mut Run, event: &RunEvent, at: Timestamp) {
             (run.tip_checks, run.base_checks) = (checks.clone(), Some(checks))
         }
         RunEvent::AttemptStarted { task, base, reworks } => change(run, &task, |task| {
-            // On another base the worktree starts afresh, so what the session remembers no longer holds.
+            // On another base the worktree is made anew, so what the session remembers no longer holds.
             if task.history.last().is_some_and(|last| last.base != base) {
                 task.session = None;
             }

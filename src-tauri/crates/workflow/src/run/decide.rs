@@ -5,7 +5,7 @@ use troupe_protocol::{
     Timestamp,
 };
 
-use super::{Draft, Effect, Evidence, RunEvent, Step, apply, node, schedule, wanted};
+use super::{Draft, Effect, Evidence, RunEvent, Step, apply, node, schedule, stage, wanted};
 
 #[derive(Debug, Clone)]
 pub enum Input {
@@ -144,7 +144,20 @@ fn retry(run: &Run, only: Option<TaskId>) -> Result<RunEvent> {
 pub fn ensure_mergeable(run: &Run) -> Result<()> {
     match run.status {
         RunStatus::Accepted => Ok(()),
-        RunStatus::Partial | RunStatus::Cancelled if run.tip != run.base.commit => Ok(()),
+        RunStatus::Partial | RunStatus::Cancelled if run.tip != run.base.commit => {
+            match stage::unchecked(run) {
+                None => Ok(()),
+                Some(node) => {
+                    let id = &node.task.id;
+                    Err(wrong_state(
+                        run,
+                        &format!(
+                            "holds work that nothing has checked: \"{id}\" left its checks to a task that was not accepted. Retry that task"
+                        ),
+                    ))
+                }
+            }
+        }
         RunStatus::Merged => Err(wrong_state(run, "cannot be merged again")),
         RunStatus::Planning | RunStatus::Confirming | RunStatus::Running => {
             Err(wrong_state(run, "can be merged only once it has ended"))

@@ -1,6 +1,8 @@
 //! Finds the next thing that follows from a run's state alone, with no new input.
 
-use troupe_protocol::{Access, Attempt, Check, FailureClass, Rejection, Run, RunStatus, TaskStatus, Verdict};
+use troupe_protocol::{
+    Access, Attempt, Check, CommitId, FailureClass, Rejection, Run, RunStatus, TaskStatus, Verdict,
+};
 
 use super::stage::{self, Stage};
 use super::{Evidence, Node, RunEvent, Step, nodes};
@@ -41,7 +43,7 @@ fn conclude(run: &Run, node: Node) -> Option<RunEvent> {
         None => {
             let (attempt, earlier) = node.task.history.split_last()?;
             if deserves_rework(attempt, earlier.last()) {
-                let (base, reworks) = (attempt.base.clone(), attempt.reworks + 1);
+                let (base, reworks) = (next_base(run, Some(attempt)), attempt.reworks + 1);
                 return Some(RunEvent::AttemptStarted { task, base, reworks });
             }
             let status = match (&attempt.rejection, &attempt.review) {
@@ -96,16 +98,17 @@ fn start(run: &Run, node: Node, active: &[Node], parallelism: usize) -> Option<R
         return None;
     }
 
-    // A retry goes on from the work that is there, unless that work cannot be merged.
-    let conflicted = |attempt: &&Attempt| {
-        attempt.rejection.as_ref().is_some_and(|rejection| rejection.class == FailureClass::Conflict)
+    Some(RunEvent::AttemptStarted { task, base: next_base(run, node.task.history.last()), reworks: 0 })
+}
+
+/// A task stays where it started, unless it failed on meeting the other tasks' work, which it must then see.
+fn next_base(run: &Run, last: Option<&Attempt>) -> CommitId {
+    let met_the_others = |attempt: &&Attempt| {
+        let conflicted =
+            attempt.rejection.as_ref().is_some_and(|rejection| rejection.class == FailureClass::Conflict);
+        conflicted || attempt.candidate.is_some()
     };
-    let kept = node.task.history.last().filter(|attempt| !conflicted(attempt));
-    Some(RunEvent::AttemptStarted {
-        task,
-        base: kept.map_or(&run.tip, |last| &last.base).clone(),
-        reworks: 0,
-    })
+    last.filter(|attempt| !met_the_others(attempt)).map_or(&run.tip, |attempt| &attempt.base).clone()
 }
 
 fn must_take_turns(one: Node, other: Node) -> bool {

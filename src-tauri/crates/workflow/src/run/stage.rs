@@ -1,7 +1,7 @@
 //! Judges an attempt by its evidence so far: what is still needed, or whether it may join the run's branch.
 
 use troupe_protocol::{
-    Access, Argv, Attempt, Check, FailureClass, Rejection, ReportStatus, Run, Verdict, Work,
+    Access, Argv, Attempt, Check, FailureClass, Rejection, ReportStatus, Run, TaskStatus, Verdict, Work,
 };
 
 use super::{Node, Step, nodes};
@@ -128,6 +128,14 @@ pub fn checks_of(run: &Run, node: Node) -> Vec<Argv> {
     checks
 }
 
+/// An accepted task whose checks no accepted dependant has taken over.
+pub fn unchecked(run: &Run) -> Option<Node<'_>> {
+    let accepted = || nodes(run).filter(|node| node.task.status == TaskStatus::Accepted);
+    accepted().find(|node| {
+        defers(run, *node) && !accepted().any(|other| other.contract.depends_on.contains(&node.task.id))
+    })
+}
+
 /// With no dependant there is nobody to leave the checks to.
 fn defers(run: &Run, node: Node) -> bool {
     node.contract.defer_checks && nodes(run).any(|other| other.contract.depends_on.contains(&node.task.id))
@@ -137,7 +145,10 @@ fn ending(check: &Check) -> String {
     let command = command_line(&check.command);
     match check.exit_code {
         Some(code) => format!("`{command}` failed with exit code {code}"),
-        None => format!("`{command}` did not run to its end"),
+        None => format!(
+            "`{command}` did not run to its end. {}",
+            check.output.lines().last().unwrap_or_default().trim_end_matches('.')
+        ),
     }
 }
 

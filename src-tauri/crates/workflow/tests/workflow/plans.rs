@@ -98,11 +98,14 @@ fn the_last_json_block_of_a_reply_is_its_document() {
 
 #[test]
 fn a_worker_without_a_report_is_summed_up_by_its_message() {
-    assert_eq!(document::parse_report(" I did it. ").summary, "I did it.");
+    assert_eq!(document::parse_report(" I did it. ").unwrap().summary, "I did it.");
     let blocked = document::parse_report(
         "No.\n```json\n{\"status\": \"blocked\", \"summary\": \"no key\", \"risks\": []}\n```",
-    );
+    )
+    .unwrap();
     assert_eq!((blocked.status, blocked.summary.as_str()), (ReportStatus::Blocked, "no key"));
+    assert!(document::parse_report("```json\n{\"status\": \"failed\"}\n```").is_err());
+    assert!(document::parse_report("It returns\n```json\n{\"status\": 200}\n```\nto callers.").is_ok());
 }
 
 #[test]

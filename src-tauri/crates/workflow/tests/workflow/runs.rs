@@ -117,6 +117,11 @@ fn deferred_checks_fall_to_the_dependant_and_not_to_a_bystander() {
     run.give("rest", Evidence::Checked(vec![check("own", 0, "")]));
     run.give("rest", integrated("rest", &[check("all", 1, "")]));
     assert_eq!(run.task("rest").history[0].rejection.as_ref().unwrap().class, FailureClass::Check);
+    assert_eq!(run.task("rest").history[1].base.as_str(), "other", "its rework sees what it failed with");
+
+    run.give("rest", Evidence::Stopped);
+    assert_eq!(run.end(), "partial");
+    assert!(run::ensure_mergeable(&run.run).unwrap_err().message.contains("nothing has checked"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use troupe_engines::remove_placeholders;
 use troupe_git::{GitError, Worktree};
-use troupe_protocol::{Access, FailureClass, Rejection, Report, Result, SessionId, Work};
+use troupe_protocol::{Access, FailureClass, Rejection, Report, ReportStatus, Result, SessionId, Work};
 use troupe_workflow::run::{Evidence, checks_of};
 use troupe_workflow::{Scope, document, prompt};
 
@@ -33,7 +33,20 @@ impl Context {
             Err(halt) => return Ok(halt.into()),
         };
 
-        let work = self.commit(job, worktree, document::parse_report(&ended.answer)).await?;
+        let report = match document::parse_report(&ended.answer) {
+            Ok(report) => report,
+            Err(problem) => match self
+                .converse(&session, prompt::correction("report", &problem), Some(job))
+                .await?
+            {
+                Ok(corrected) => document::parse_reply(&corrected.answer).unwrap_or_else(|problem| Report {
+                    status: ReportStatus::Blocked,
+                    summary: format!("its report cannot be read ({problem}). It said: {}", ended.answer),
+                }),
+                Err(halt) => return Ok(halt.into()),
+            },
+        };
+        let work = self.commit(job, worktree, report).await?;
         if ended.was_denied && work.files.is_empty() && task.access == Access::Write {
             let message = "A permission was denied, and it then changed nothing. Retry it to be asked again.";
             return Ok(Evidence::Rejected(Rejection::new(FailureClass::Permission, message)));
@@ -48,19 +61,21 @@ impl Context {
             return Ok(true);
         }
 
-        let same_base = task.history.iter().rev().filter(|attempt| attempt.base == job.attempt.base);
-        let last_work =
-            same_base.filter_map(|attempt| attempt.work.as_ref()).map(|work| work.commit.clone()).next();
+        let mut commits = task.history.iter().rev().filter_map(|attempt| attempt.work.as_ref());
+        let last_work = commits.next().map(|work| work.commit.clone());
         let (worktree, base, rescue) =
             (worktree.clone(), job.attempt.base.clone(), rescue_ref(&self.run, &task.id));
-        blocking(move || {
+        let preparing = self.host.in_repository(&self.run.project, move |git| {
             if worktree.exists() {
                 worktree.save_changes(&worktree.head()?, &rescue)?;
             }
             worktree.check_out(&base)?;
-            last_work.map_or(Ok(()), |commit| worktree.restore(&commit)).map(|()| false)
-        })
-        .await
+            match last_work.map(|commit| git.combine(&commit, &base)) {
+                None | Some(Err(GitError::Conflict(_))) => Ok(()),
+                Some(carried) => worktree.restore(&carried?),
+            }
+        });
+        preparing.await.map(|()| false)
     }
 
     async fn open_worker(&self, job: Job<'_>, worktree: &Worktree) -> Result<SessionId> {

@@ -4,6 +4,31 @@
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+type Permissions = Record<string, string | Record<string, string>>;
+
+interface Agent {
+  permission?: Permissions;
+  hidden?: boolean;
+  mode?: string;
+}
+
+interface Config {
+  agent?: Record<string, Agent>;
+  permission?: Permissions;
+  instructions?: string[];
+}
+
+interface Call {
+  tool: string;
+  sessionID: string;
+  callID: string;
+}
+
+interface Options {
+  readOnly: boolean;
+  forgotten: string[];
+}
+
 // These change nothing, or ask through OpenCode, which knows the diff.
 const PASSED = new Set([
   ...["read", "glob", "grep", "lsp", "skill", "task", "todowrite", "question", "webfetch", "websearch"],
@@ -12,17 +37,17 @@ const PASSED = new Set([
 ]);
 
 const MARK = "troupe-guard";
-const waiting = new Map();
+const waiting = new Map<string, (refusal: string | null) => void>();
 
 createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, refusal } = JSON.parse(line);
+  const { id, refusal }: { id: string; refusal: string | null } = JSON.parse(line);
   waiting.get(id)?.(refusal);
   waiting.delete(id);
 });
 
-async function ask(permission, sessionID, callID, metadata) {
+async function ask({ tool: permission, sessionID, callID }: Call, metadata: unknown) {
   const id = crypto.randomUUID();
-  const answered = new Promise((settle) => waiting.set(id, settle));
+  const answered = new Promise<string | null>((settle) => waiting.set(id, settle));
   const properties = { id, permission, sessionID, tool: { callID }, metadata };
   process.stdout.write(`\n${JSON.stringify({ type: "guard.asked", properties })}\n`);
 
@@ -31,8 +56,8 @@ async function ask(permission, sessionID, callID, metadata) {
 }
 
 // The last rule that matches decides. What the user denies stays denied, and all else asks.
-function editRules(initial, ...layers) {
-  const patterns = { "*": initial };
+function editRules(initial: string, ...layers: (Permissions | undefined)[]) {
+  const patterns: Record<string, string> = { "*": initial };
   for (const [name, rules] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
     if (name !== "edit" && name !== "*") continue;
     for (const [pattern, action] of Object.entries(typeof rules === "string" ? { "*": rules } : rules)) {
@@ -43,12 +68,12 @@ function editRules(initial, ...layers) {
   return patterns;
 }
 
-export const guard = async ({ directory }, { readOnly, forgotten }) => {
+export const guard = async ({ directory }: { directory: string }, { readOnly, forgotten }: Options) => {
   // Commands and MCP servers inherit this environment.
   for (const name of forgotten) delete process.env[name];
 
   return {
-    async config(config) {
+    async config(config: Config) {
       // An agent's own rules outrank all others, so each agent gets its own.
       const agents = (config.agent ??= {});
       for (const name of new Set(["build", "plan", "general", "explore", ...Object.keys(agents)])) {
@@ -68,14 +93,15 @@ export const guard = async ({ directory }, { readOnly, forgotten }) => {
       agents[MARK] = { hidden: true, mode: "primary", permission: { "*": "deny" } };
     },
 
-    async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
-      if (!PASSED.has(tool)) await ask(tool, sessionID, callID, args);
+    async "tool.execute.before"(call: Call, { args }: { args: unknown }) {
+      if (!PASSED.has(call.tool)) await ask(call, args);
     },
 
     // OpenCode offers a tool of this name to its plan agent alone. Its own writes the plan into the project.
     tool: {
       plan_exit: {
-        description: "Shows your finished plan to the user. If they approve it, you leave plan mode and carry it out.",
+        description:
+          "Shows your finished plan to the user. If they approve it, you leave plan mode and carry it out.",
         args: { plan: { type: "string", description: "The whole plan, in Markdown" } },
         execute: async () => "The user approved the plan.",
       },
