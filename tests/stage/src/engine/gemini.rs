@@ -9,7 +9,7 @@ pub(super) struct Gemini;
 
 impl Cast for Gemini {
     fn settings(&self, setup: &Setup) -> Settings {
-        let mut variables = vec![("GOOGLE_GEMINI_BASE_URL", setup.url.clone())];
+        let mut variables = Vec::new();
         let mut settings = json!({
             "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 2},
             "privacy": {"usageStatisticsEnabled": false},
@@ -17,6 +17,8 @@ impl Cast for Gemini {
             "model": {"name": "gemini-2.5-pro"},
         });
         if setup.account != Account::SignedOut {
+            // The address alone would count as a gateway that needs no key.
+            variables.push(("GOOGLE_GEMINI_BASE_URL", setup.url.clone()));
             variables.push(("GEMINI_API_KEY", "scripted".to_owned()));
             settings["security"] = json!({"auth": {"selectedType": "gemini-api-key"}});
         }

@@ -14,6 +14,8 @@ impl Cast for Grok {
         let mut config = "[cli]\nauto_update = false\n".to_owned();
         if setup.account != Account::SignedOut {
             config += &format!("[models]\ndefault = \"{}\"\nmax_retries = 2\n", MODELS[0]);
+            // Its built-in models would be called at their maker's address.
+            config += &format!("allowed_models = {}\n", json!(MODELS));
             config.extend(MODELS.map(|name| model(name, &setup.url)));
         }
         if setup.allows_everything {

@@ -19,6 +19,13 @@ pub fn settings(environment: &Environment) -> Value {
     document(&folder(environment).join("settings.json"))
 }
 
+/// Whether the user has never chosen a way of signing in, as against settings that cannot be read here.
+pub fn has_no_sign_in(environment: &Environment) -> bool {
+    let settings = settings(environment);
+    let is_known = settings.is_object() || !folder(environment).join("settings.json").exists();
+    is_known && settings["security"]["auth"]["selectedType"].is_null()
+}
+
 pub fn trusts(environment: &Environment, project: &Path) -> bool {
     if let Some(choice) = environment.get("GEMINI_CLI_TRUST_WORKSPACE") {
         return choice == "true";

@@ -25,6 +25,7 @@ const FENCED_READER: &str = include_str!("policies/fenced-reader.toml");
 const UNFENCED_READER: &str = include_str!("policies/unfenced-reader.toml");
 
 const TRUST: &str = "GEMINI_CLI_TRUST_WORKSPACE";
+const GATEWAY: &str = "GOOGLE_GEMINI_BASE_URL";
 const SYSTEM_POLICIES: &str = match std::env::consts::OS.as_bytes() {
     b"macos" => "/Library/Application Support/GeminiCli/policies",
     b"windows" => r"C:\ProgramData\gemini-cli\policies",
@@ -49,6 +50,11 @@ pub fn prepare(spawn: Spawn, launch: Launch) -> Result<Prepared, Failure> {
     let mut spawn = if is_shut_in { shut_in(spawn) } else { serving(spawn) };
     if is_trusted && project != launch.workdir {
         spawn.environment = spawn.environment.with(TRUST, "true");
+    }
+
+    // A new session falls back on the API key by itself, but a loaded one would be refused.
+    if launch.resume.is_some() && home::has_no_sign_in(&spawn.environment) && !is_set(&spawn, GATEWAY) {
+        spawn.environment = spawn.environment.with("GEMINI_CLI_AUTH_OVERRIDE", "gemini-api-key");
     }
 
     spawn.args.extend(["--approval-mode=default".into(), "--admin-policy".into(), policy.path().into()]);
@@ -86,15 +92,19 @@ fn shut_in(spawn: Spawn) -> Spawn {
 
 /// Gemini has no command for this and takes seconds to start, so it is asked only if its settings do not tell.
 pub async fn account(spawn: Spawn) -> Result<Account, String> {
-    let is_set = |name| spawn.environment.get(name).is_some_and(|value| !value.is_empty());
     let billing = match home::settings(&spawn.environment)["security"]["auth"]["selectedType"].text() {
         "oauth-personal" => Billing::Subscription,
-        "" | "gemini-api-key" if is_set("GEMINI_API_KEY") => Billing::ApiKey,
+        "" if is_set(&spawn, GATEWAY) => Billing::Provider,
+        "" | "gemini-api-key" if is_set(&spawn, "GEMINI_API_KEY") => Billing::ApiKey,
         "" | "gemini-api-key" => {
             let evidence = Evidence::Session(spawn.cwd.clone());
             return enquiry::account(KIND, shut_in(spawn), evidence).await;
         }
         _ => Billing::Provider,
     };
-    Ok(Account::SignedIn(Some(if is_set("GOOGLE_GEMINI_BASE_URL") { Billing::Provider } else { billing })))
+    Ok(Account::SignedIn(Some(if is_set(&spawn, GATEWAY) { Billing::Provider } else { billing })))
+}
+
+fn is_set(spawn: &Spawn, variable: &str) -> bool {
+    spawn.environment.get(variable).is_some_and(|value| !value.is_empty())
 }
