@@ -78,7 +78,7 @@ pub async fn process_faults(engine: Engine) {
     lingering.started().await;
     chat.until("text is shown before its tool ends", |played| played.answer().contains("are kept")).await;
     // The first that is not the host's own guardian. Where that is a launcher, the real program is left behind.
-    let is_troupe = |process: &Process| process.command.starts_with(&*rig.stage.program().to_string_lossy());
+    let is_troupe = |process: &Process| process.command.contains("--guard-process-tree");
     let processes = Process::below(chat.client.status().pid);
     Process::kill(processes.iter().find(|process| !is_troupe(process)).expect("the engine runs").id);
     let played = chat.end(None).await;

@@ -150,11 +150,15 @@ impl Agent {
     }
 
     fn end_turn_if_over(&mut self, out: &mut Outbox) {
+        if self.session.turn.take_if(|turn| turn.interrupted && turn.detached).is_some() {
+            let why = "it was ended to stop a command in the background";
+            return out.update(Update::Exited(failure(self.dialect.kind(), Cause::Crashed, why)));
+        }
+
         let is_busy = self.dialect.is_busy(&self.session);
         let is_over = |turn: &mut Turn| match turn.end {
             None => false,
-            // The host then stops the process, which alone ends such a command.
-            _ if turn.interrupted && turn.detached => false,
+
             Some(TurnEnd::Completed) => !is_busy,
             Some(_) => true,
         };

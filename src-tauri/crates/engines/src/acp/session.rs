@@ -48,7 +48,7 @@ pub struct Turn {
     pub notes: Vec<String>,
     /// Why the last answer is not whole, whatever the stop reason says.
     pub cut: Option<String>,
-    /// A command went to the background, where a cancel does not reach it.
+    /// A command went to the background, where only the process's end reaches it.
     pub detached: bool,
 }
 

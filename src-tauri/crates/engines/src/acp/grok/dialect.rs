@@ -1,6 +1,6 @@
 //! Grok's extensions, and what it means differently.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use agent_client_protocol::v1::schema::Meta;
 use serde_json::{Value, json};
@@ -114,8 +114,13 @@ impl Dialect for Grok {
     }
 
     fn review(&self, _call: &Call, tool: Tool, scene: &Scene) -> Review {
-        let plan = Path::new(scene.session).join("plan.md");
-        let is_plan = |path: &Path| path.ends_with(&plan) && !path.starts_with(scene.workdir);
+        // It is `sessions/<project>/<session>/plan.md` in Grok's own folder.
+        let is_plan = |path: &Path| {
+            path.ends_with(Path::new(scene.session).join("plan.md"))
+                && path.ancestors().nth(3).is_some_and(|folder| folder.ends_with("sessions"))
+                && !path.starts_with(scene.workdir)
+                && !path.components().any(|part| part == Component::ParentDir)
+        };
         match tool.changes.as_slice() {
             [change] if scene.planning && tool.kind == ToolKind::Edit && is_plan(&change.path) => {
                 Review::Harmless

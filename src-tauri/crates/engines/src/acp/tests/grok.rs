@@ -146,10 +146,10 @@ fn a_late_steer_keeps_the_turn_open_for_its_answer() {
 }
 
 #[test]
-fn a_stop_that_cannot_reach_a_background_command_leaves_it_to_the_host() {
+fn a_stop_that_cannot_reach_a_background_command_ends_the_process() {
     let mut bench = prompted(writing());
     bench.feed(update(json!({ "sessionUpdate": "task_backgrounded" }))).interrupt();
-    assert_eq!(bench.feed(stop("cancelled")).end(), None);
+    assert!(matches!(bench.out.updates.back(), Some(Update::Exited(_))));
 }
 
 #[test]
@@ -158,4 +158,23 @@ fn a_stored_session_reads_as_it_was_shown() {
     let texts: Vec<_> = turns[0].items.iter().map(|(_, text)| text.as_str()).collect();
     assert_eq!((turns[0].prompt.as_str(), turns[0].outcome), ("First.", Outcome::Completed));
     assert_eq!(texts, ["hm", "", "Done."]);
+}
+
+#[test]
+fn only_the_plan_itself_is_written_unasked_and_only_in_plan_mode() {
+    let mut bench = prompted(writing());
+    let plan = "/home/.grok/sessions/repo/s/plan.md";
+    let cases = [
+        ("default", plan),
+        ("plan", plan),
+        ("plan", "/repo/sessions/x/s/plan.md"),
+        ("plan", "/home/../repo/sessions/x/s/plan.md"),
+    ];
+    let asks = cases.map(|(mode, path)| {
+        bench.feed(update(json!({ "sessionUpdate": "current_mode_update", "currentModeId": mode })));
+        let diff = json!({ "type": "diff", "path": path, "newText": "# Plan" });
+        let call = json!({ "toolCallId": format!("{mode}{path}"), "kind": "edit", "content": [diff] });
+        bench.feed(permission(call)).asks().len()
+    });
+    assert_eq!(asks, [1, 1, 2, 3]);
 }
