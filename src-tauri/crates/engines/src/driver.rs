@@ -9,7 +9,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::codec::FramedRead;
 use troupe_process::{Spawn, Started, Tail, Tree};
 use troupe_protocol::{Cause, Failure};
@@ -168,7 +168,7 @@ impl Link {
         stdout: &mut FramedRead<ChildStdout, Frames>,
     ) -> Ending {
         self.machine.greet(&mut self.out);
-        let (updates, mut alive) = (self.updates.clone(), true);
+        let (updates, mut last_words_until) = (self.updates.clone(), None);
 
         loop {
             if let Some(Update::Exited(failure)) = self.out.updates.front() {
@@ -199,7 +199,10 @@ impl Link {
                     _ => return Ending::Gone,
                 },
                 // This ends what the engine left behind, which might keep its output open.
-                _ = tree.wait(), if alive => alive = false,
+                _ = tree.wait(), if last_words_until.is_none() => last_words_until = Some(Instant::now() + EXIT_LIMIT),
+                // A program that has escaped, as behind a launcher, ends only when its input closes.
+                () = sleep_until(last_words_until.unwrap_or_else(Instant::now)),
+                    if caught_up && last_words_until.is_some() => return Ending::Gone,
             }
         }
     }

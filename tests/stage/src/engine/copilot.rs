@@ -14,15 +14,20 @@ impl Cast for Copilot {
             ("COPILOT_PKG_CACHE_HOME", setup.cache.join("copilot").display().to_string()),
             ("COPILOT_AUTO_UPDATE", "false".to_owned()),
         ];
+        let mut files = Vec::new();
         if setup.account != Account::SignedOut {
             variables.extend([
                 ("COPILOT_OFFLINE", "true".to_owned()),
-                ("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", setup.url)),
-                ("COPILOT_MODEL", MODELS[0].to_owned()),
+                ("COPILOT_MODEL", format!("stage/{}", MODELS[0])),
             ]);
+            let provider = json!({"name": "stage", "baseUrl": format!("{}/v1", setup.url)});
+            let models = MODELS.map(|id| json!({"id": id, "provider": "stage"}));
+            files.push((
+                ".copilot/providers.json",
+                json!({"providers": [provider], "models": models}).to_string(),
+            ));
         }
 
-        let mut files = Vec::new();
         if setup.allows_everything {
             variables.push(("COPILOT_ALLOW_ALL", "true".to_owned()));
             let approvals = json!([

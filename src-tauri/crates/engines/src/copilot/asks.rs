@@ -54,7 +54,7 @@ impl Pending {
                     }
                     // A declined form has no room for words.
                     (_, Some(note)) if form.is_from_model => {
-                        json!({ "action": "accept", "content": { "declined to answer": note } })
+                        json!({ "action": "accept", "content": { "note": format!("I will not answer. {note}") } })
                     }
                     _ => json!({ "action": "decline" }),
                 };

@@ -50,11 +50,16 @@ fn model(listed: &Value, default_model: Option<&str>) -> Option<Model> {
         [&listed["supportedReasoningEfforts"], &listed["capabilities"]["supports"]["reasoning_effort"]];
     let efforts =
         efforts.into_iter().find(|efforts| efforts.is_array()).map(Lenient::list).unwrap_or_default();
+    let mut efforts: Vec<_> = efforts.iter().map(|effort| effort.text().into()).collect();
+    // A model of the user's own registry is called `provider/model`.
+    if efforts.is_empty() && id.contains('/') {
+        efforts = USUAL_EFFORTS.map(String::from).into();
+    }
     Some(Model {
         id: id.into(),
         name: listed["name"].filled().unwrap_or(id).into(),
         description: listed["vendor"].text().into(),
-        efforts: efforts.iter().map(|effort| effort.text().into()).collect(),
+        efforts,
         is_default: default_model.map_or(listed["is_chat_default"] == true, |default| default == id),
     })
 }

@@ -5,11 +5,11 @@ use tokio::sync::oneshot;
 use troupe_process::Spawn;
 use troupe_protocol::{Answer, Billing, Cause};
 
-use super::KIND;
+use super::COPILOT;
 use super::errors::bare;
 use super::handshake::READ_LOGIN;
 use super::launch::serving;
-use super::provider::Providers;
+use super::provider::{Providers, is_offline};
 use crate::failure::failure;
 use crate::framing::Framing;
 use crate::inspect::LIMIT;
@@ -20,14 +20,15 @@ use crate::{Driver, Prompt, Update};
 
 pub async fn account(spawn: Spawn) -> Result<Account, String> {
     let providers = Providers::read(&spawn.environment, None).await;
-    let providers = providers.map_err(|why| failure(KIND, Cause::Unusable, &why).message)?;
+    let providers = providers.map_err(|why| failure(COPILOT, Cause::Unusable, &why).message)?;
 
-    if providers.sole.is_none() && enquire(spawn, READ_LOGIN, json!({})).await?["isAuthenticated"] == true {
+    let may_use_login = providers.sole.is_none() && !is_offline(&spawn.environment);
+    if may_use_login && enquire(spawn, READ_LOGIN, json!({})).await?["isAuthenticated"] == true {
         return Ok(Account::SignedIn(Some(Billing::Subscription)));
     }
-    Ok(match providers.sole.is_some() || providers.first_registered().is_some() {
-        true => Account::SignedIn(Some(Billing::Provider)),
-        false => Account::SignedOut,
+    Ok(match providers.is_empty() {
+        true => Account::SignedOut,
+        false => Account::SignedIn(Some(Billing::Provider)),
     })
 }
 
@@ -35,12 +36,12 @@ pub async fn enquire(spawn: Spawn, method: &'static str, params: Value) -> Resul
     let (reply, replied) = oneshot::channel();
     let prepared: Prepared =
         (serving(spawn), Box::new(Enquiry { rpc: Rpc::default(), method, params, reply: Some(reply) }));
-    let mut driver = Driver::new(KIND, async { Ok(prepared) });
+    let mut driver = Driver::new(COPILOT, async { Ok(prepared) });
 
     let outcome = tokio::select! {
         Ok(result) = replied => Ok(result),
         Some(Update::Exited(failure)) = driver.next() => Err(failure.message),
-        () = tokio::time::sleep(LIMIT) => Err(format!("{} gave no answer in {} seconds.", KIND.name(), LIMIT.as_secs())),
+        () = tokio::time::sleep(LIMIT) => Err(format!("{} gave no answer in {} seconds.", COPILOT.name(), LIMIT.as_secs())),
     };
     driver.stop().await;
     outcome
@@ -67,7 +68,7 @@ impl Machine for Enquiry {
         match (result, self.reply.take()) {
             // It fails only if the time is up.
             (Ok(result), Some(reply)) => drop(reply.send(result.clone())),
-            (Err(why), _) => out.update(Update::Exited(failure(KIND, Cause::Unusable, bare(why)))),
+            (Err(why), _) => out.update(Update::Exited(failure(COPILOT, Cause::Unusable, bare(why)))),
             _ => {}
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use troupe_protocol::{Cause, Failure};
 
-use super::KIND;
+use super::COPILOT;
 use crate::failure::{cause_of_status, failure};
 use crate::json::Lenient;
 
@@ -27,7 +27,7 @@ pub fn turn_failure(error: &Value, call: &Value) -> Failure {
         (_, Some(status)) => cause_of_status(status),
         _ => Cause::Provider,
     };
-    failure(KIND, cause, said)
+    failure(COPILOT, cause, said)
 }
 
 pub fn retry_notice(call: &Value) -> String {

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 use troupe_process::Spawn;
 use troupe_protocol::{Access, Cause, Failure};
 
-use super::KIND;
+use super::COPILOT;
 use super::machine::Copilot;
-use super::provider::Providers;
+use super::provider::{Providers, is_offline};
 use super::tools::EDITING;
 use crate::Launch;
 use crate::failure::failure;
@@ -33,7 +33,10 @@ const HARMLESS: [&str; 14] = [
 
 pub async fn prepare(spawn: Spawn, launch: Launch) -> Result<Prepared, Failure> {
     let providers = Providers::read(&spawn.environment, launch.tuning.model.as_deref()).await;
-    let providers = providers.map_err(|why| failure(KIND, Cause::Unusable, &why))?;
+    let providers = providers.map_err(|why| failure(COPILOT, Cause::Unusable, &why))?;
+    if providers.is_empty() && is_offline(&spawn.environment) {
+        return Err(failure(COPILOT, Cause::SignedOut, ""));
+    }
     Ok((serving(spawn), Box::new(Copilot::new(launch, providers))))
 }
 
@@ -50,7 +53,7 @@ pub fn is_sealed(launch: &Launch) -> bool {
 }
 
 /// The options for both a new and a resumed session.
-pub fn session(launch: &Launch) -> Value {
+pub fn session(launch: &Launch, is_trusted: bool) -> Value {
     let mut options = json!({
         "clientName": "troupe",
         "workingDirectory": launch.workdir.to_string_lossy(),
@@ -63,10 +66,12 @@ pub fn session(launch: &Launch) -> Value {
         "requestElicitation": true,
         "askUserVariant": "elicitation",
         "enableConfigDiscovery": true,
+        // Left to itself, the server runs the hooks of a repository that the user has never trusted.
+        "enableFileHooks": is_trusted,
         "mcpOAuthTokenStorage": "persistent",
         // A managed rule outranks saved approvals, and hooks that approve.
         "managedSettings": { "permissions": {
-            "ask": ["Shell", "Write"],
+            "ask": ["Shell", "PowerShell", "Write", "Mcp(*)"],
             "disableBypassPermissionsMode": "disable",
             "disableAssistedPermissionsMode": true,
         } },
@@ -77,6 +82,10 @@ pub fn session(launch: &Launch) -> Value {
 
     let built_in = |names: &[&str]| names.iter().map(|name| format!("builtin:{name}")).collect::<Vec<_>>();
     match launch.access {
+        // It would start the language servers that the repository names.
+        Access::Write if !is_trusted && launch.fence.is_none() => {
+            with(options, "excludedTools", built_in(&["lsp"]))
+        }
         Access::Write => options,
         Access::ReadOnly if is_sealed(launch) => {
             with(with(options, "enableConfigDiscovery", false), "availableTools", built_in(&HARMLESS))

@@ -6,12 +6,11 @@ mod enquiry;
 mod errors;
 mod form;
 mod handshake;
-mod history;
+pub(crate) mod history;
 mod launch;
-mod machine;
-mod provider;
-#[cfg(test)]
-mod tests;
+pub(crate) mod machine;
+pub(crate) mod provider;
+
 mod tools;
 mod transcript;
 mod turn;
@@ -23,8 +22,8 @@ use troupe_protocol::Ability;
 use crate::kind::Facts;
 use crate::{Driver, Kind};
 
-const KIND: Kind = Kind(&FACTS);
-pub const KINDS: &[Kind] = &[KIND];
+pub const COPILOT: Kind = Kind(&FACTS);
+pub const KINDS: &[Kind] = &[COPILOT];
 
 static FACTS: Facts = Facts {
     id: "copilot",
@@ -60,6 +59,6 @@ static FACTS: Facts = Facts {
     ],
     resume: &["--resume"],
     account: |spawn| enquiry::account(spawn).boxed(),
-    start: |spawn, launch| Driver::new(KIND, launch::prepare(spawn, launch)),
+    start: |spawn, launch| Driver::new(COPILOT, launch::prepare(spawn, launch)),
     history: Some(|spawn| history::open(spawn).boxed()),
 };

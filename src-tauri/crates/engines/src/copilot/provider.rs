@@ -81,6 +81,10 @@ impl Providers {
         Some(format!("{}/{}", model["provider"].filled()?, model["id"].filled()?))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.sole.is_none() && self.first_registered().is_none()
+    }
+
     pub fn added_to(&self, session: Value) -> Value {
         match &self.sole {
             Some(provider) => with(session, "provider", provider.clone()),
@@ -90,6 +94,11 @@ impl Providers {
                 .fold(session, |session, name| with(session, name, self.registry[name].clone())),
         }
     }
+}
+
+/// Copilot then has no login, and refuses to start without a provider.
+pub fn is_offline(environment: &Environment) -> bool {
+    variable(environment, "COPILOT_OFFLINE") == Some("true")
 }
 
 /// Where Copilot keeps its settings and sessions.

@@ -51,13 +51,14 @@ pub fn requested(request: &Value, call: Option<&Tool>, workdir: &Path) -> Tool {
             let input = if changes.is_empty() { json!({ "diff": request["diff"] }) } else { Value::Null };
             Tool { changes, ..tool(ToolKind::Edit, "edit", &request["fileName"], input) }
         }
-        ("read", _) => tool(ToolKind::Read, "view", &request["path"], Value::Null),
+        ("read", _) => {
+            let path =
+                request.get("resolvedPath").filter(|path| path.is_string()).unwrap_or(&request["path"]);
+            tool(ToolKind::Read, "view", path, Value::Null)
+        }
         // A command that names an address asks for it apart from asking to run.
         ("url", _) => running_tool(ToolKind::Fetch, "web_fetch", request["url"].text(), Value::Null),
-        ("mcp", _) => {
-            let name = format!("{}-{}", request["serverName"].text(), request["toolName"].text());
-            running_tool(ToolKind::Other, call.map_or(&name, |call| &call.name), "", request["args"].clone())
-        }
+        ("mcp", _) => running_tool(ToolKind::Other, request["toolName"].text(), "", request["args"].clone()),
         ("hook", _) if request["toolArgs"].is_object() => {
             started(request["toolName"].text(), &request["toolArgs"], workdir)
         }
@@ -82,7 +83,7 @@ fn edited(edit: &Value, workdir: &Path) -> Vec<FileChange> {
 
 /// The tool at its end, with what it put out.
 pub fn finished(mut tool: Tool, end: &Value) -> (Tool, String) {
-    tool.exit_code = end["shellExecution"]["exitCode"].as_i64().and_then(|code| code.try_into().ok());
+    tool.exit_code = exit_code(&end["shellExecution"]);
     tool.status = match end["error"]["code"].text() {
         "denied" | "rejected" => ToolStatus::Denied,
         _ if end["success"] == true && tool.exit_code.unwrap_or(0) == 0 => ToolStatus::Done,
@@ -101,6 +102,19 @@ pub fn finished(mut tool: Tool, end: &Value) -> (Tool, String) {
         _ => output,
     };
     (tool, output.into())
+}
+
+pub fn exit_code(exit: &Value) -> Option<i32> {
+    exit["exitCode"].as_i64()?.try_into().ok()
+}
+
+/// A command moves to the background when the model says so, when it is slow, and when a steer arrives. Only the
+/// words for the model name its shell.
+pub fn background_shell(tool: &Tool, output: &str) -> Option<String> {
+    let (_, rest) = output
+        .rsplit_once("shellId: ")
+        .filter(|_| tool.kind == ToolKind::Command && tool.exit_code.is_none())?;
+    rest.split([' ', '>']).next().map(String::from)
 }
 
 /// For an edit that did not ask, as in a session of Copilot's own terminal.

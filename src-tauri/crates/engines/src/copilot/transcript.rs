@@ -32,8 +32,18 @@ struct Call {
     has_streamed: bool,
     /// Its sub-agent is at work.
     is_working: bool,
-    /// The call has returned, so only its sub-agent keeps the item open.
+    /// Its sub-agent's last words.
+    report: Option<String>,
+    /// The shell in which its command goes on in the background.
+    shell: Option<String>,
+    /// The model has its result, and only the work that it began keeps the item open.
     has_returned: bool,
+}
+
+impl Call {
+    fn new(tool: Tool) -> Self {
+        Self { tool, has_streamed: false, is_working: false, report: None, shell: None, has_returned: false }
+    }
 }
 
 impl Transcript {
@@ -54,6 +64,9 @@ impl Transcript {
                 let streams = self.streams.remove(agent).unwrap_or_default();
                 self.settle(agent, streams.reasoning, ItemBody::Reasoning, &data["reasoningText"], out);
                 self.settle(agent, streams.text, ItemBody::Text, &data["content"], out);
+                if let Some(call) = self.agents.get(agent).and_then(|id| self.calls.get_mut(id)) {
+                    call.report = data["content"].filled().map(Into::into);
+                }
             }
             "model.call_failure" | "assistant.turn_retry" => {
                 let Streams { reasoning, text } = self.streams.remove(agent).unwrap_or_default();
@@ -75,6 +88,9 @@ impl Transcript {
                 }
             }
             "tool.execution_complete" => self.returned(id, data, out),
+            "system.notification" if data["kind"]["type"] == "shell_completed" => {
+                self.exited(&data["kind"], out)
+            }
             "subagent.started" => {
                 if let Some(call) = self.calls.get_mut(id) {
                     call.is_working = true;
@@ -117,10 +133,10 @@ impl Transcript {
         (asked, id.map(Into::into))
     }
 
-    /// Closes the sub-agents that were given more work, of whose end Copilot does not always tell.
+    /// Closes detached commands, and sub-agents of whose end Copilot has not told.
     pub fn complete(&mut self, out: &mut Outbox) {
         for (id, call) in std::mem::take(&mut self.calls).into_iter().filter(|(_, call)| call.has_returned) {
-            out.close_tool(&id, Tool { status: ToolStatus::Done, ..call.tool }, None);
+            out.close_tool(&id, Tool { status: ToolStatus::Done, ..call.tool }, call.report);
         }
     }
 
@@ -153,18 +169,41 @@ impl Transcript {
     fn show(&mut self, agent: &str, id: &str, tool: Tool, out: &mut Outbox) {
         let parent = self.parent(agent, out);
         out.open_tool(id, parent, tool.clone());
-        self.calls
-            .insert(id.into(), Call { tool, has_streamed: false, is_working: false, has_returned: false });
+        self.calls.insert(id.into(), Call::new(tool));
     }
 
     fn returned(&mut self, id: &str, end: &Value, out: &mut Outbox) {
-        if let Some(call) = self.calls.get_mut(id).filter(|call| call.is_working && end["success"] == true) {
-            call.has_returned = true;
-        } else if let Some(call) = self.calls.remove(id) {
-            let (tool, output) = tools::finished(call.tool, end);
-            // The model gets only a preview of a long output, and the stream has all of it.
-            let is_streamed_whole = call.has_streamed && tool.exit_code.is_some();
-            out.close_tool(id, tool, (!is_streamed_whole).then_some(output));
+        let Some(mut call) = self.calls.remove(id) else { return };
+        let (tool, output) = tools::finished(call.tool.clone(), end);
+        call.shell = tools::background_shell(&tool, &output);
+        if tool.status == ToolStatus::Done && (call.is_working || call.shell.is_some()) {
+            self.calls.insert(id.into(), Call { has_returned: true, ..call });
+            return;
+        }
+
+        match end["result"]["contents"].list().iter().find(|content| content["type"] == "shell_exit") {
+            Some(exit) => self.exited(exit, out),
+            None if tool.name.starts_with("stop_") && tool.status == ToolStatus::Done => {
+                self.exited(&tool.input, out)
+            }
+            None => {}
+        }
+        // The model gets only a preview of a long output, and the stream has all of it.
+        let is_streamed_whole = call.has_streamed && tool.exit_code.is_some();
+        out.close_tool(id, tool, (!is_streamed_whole).then_some(output));
+    }
+
+    /// The end of a command in the background. Without an exit code it was stopped.
+    fn exited(&mut self, exit: &Value, out: &mut Outbox) {
+        let is_its_call = |_: &Key, call: &mut Call| call.shell.as_deref() == Some(exit["shellId"].text());
+        for (id, call) in self.calls.extract_if(.., is_its_call) {
+            let exit_code = tools::exit_code(exit);
+            let status = match exit_code {
+                Some(0) => ToolStatus::Done,
+                Some(_) => ToolStatus::Failed,
+                None => ToolStatus::Stopped,
+            };
+            out.close_tool(&id, Tool { status, exit_code, ..call.tool }, None);
         }
     }
 
@@ -173,7 +212,11 @@ impl Transcript {
         let Some(call) = self.calls.get_mut(id) else { return };
         call.is_working = false;
         if call.has_returned || status != ToolStatus::Done {
-            out.close_tool(id, Tool { status, ..call.tool.clone() }, error.map(Into::into));
+            out.close_tool(
+                id,
+                Tool { status, ..call.tool.clone() },
+                error.map(Into::into).or(call.report.take()),
+            );
             self.calls.remove(id);
         }
     }
@@ -188,8 +231,7 @@ impl Transcript {
         }
         let (id, tool) = (out.new_key(), running_tool(ToolKind::Agent, "task", agent, Value::Null));
         out.open_tool(&id, None, tool.clone());
-        self.calls
-            .insert(id.clone(), Call { tool, has_streamed: false, is_working: true, has_returned: true });
+        self.calls.insert(id.clone(), Call { is_working: true, has_returned: true, ..Call::new(tool) });
         self.agents.insert(agent.into(), id.clone());
         Some(id)
     }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use troupe_protocol::{Cause, Context, Failure, Notice, Usage};
 
-use super::KIND;
+use super::COPILOT;
 use super::catalog::limits;
 use super::errors::{retry_notice, turn_failure};
 use super::machine::Line;
@@ -163,7 +163,7 @@ impl Turn {
 
     pub fn fail(&mut self, why: &str) {
         self.phase = Phase::Idle;
-        self.failure = Some(failure(KIND, Cause::Provider, super::errors::bare(why)));
+        self.failure = Some(failure(COPILOT, Cause::Provider, super::errors::bare(why)));
     }
 
     pub fn is_over(&self) -> bool {
@@ -175,9 +175,11 @@ impl Turn {
             _ if self.is_interrupted => TurnEnd::Interrupted,
             (Some(failure), _) => TurnEnd::Failed(failure.clone()),
             (None, "" | "stop" | "tool_calls") => TurnEnd::Completed,
-            (None, other) => {
-                TurnEnd::Failed(failure(KIND, Cause::Provider, &format!("the model stopped with `{other}`")))
-            }
+            (None, other) => TurnEnd::Failed(failure(
+                COPILOT,
+                Cause::Provider,
+                &format!("the model stopped with `{other}`"),
+            )),
         }
     }
 

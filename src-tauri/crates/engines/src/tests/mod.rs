@@ -5,6 +5,7 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod recordings;
 
 use std::path::Path;
@@ -15,6 +16,8 @@ use troupe_protocol::{Access, Approval, Ask, Cause, Tool};
 
 use crate::claude::CLAUDE;
 use crate::claude::machine::Claude;
+use crate::copilot::COPILOT;
+use crate::copilot::machine::Copilot;
 use crate::json::Lenient;
 use crate::machine::{Machine, Outbox, Prepared};
 use crate::start::OwnSandbox;
@@ -47,6 +50,7 @@ impl Bench {
             true => {
                 Box::new(Claude::new(launch, |path| path.ends_with("a.txt").then(|| "one\ntwo\n".into())))
             }
+            false if kind == COPILOT => Box::new(Copilot::new(launch, Default::default())),
             false => prepare(kind, launch, OwnSandbox::Available).1,
         };
         let mut bench = Self { machine, out: Outbox::default(), last_ask: String::new() };

@@ -8,13 +8,14 @@ use troupe_protocol::{Ask, ItemBody, Tool};
 use super::{Bench, recording};
 use crate::claude::CLAUDE;
 use crate::codex::CODEX;
+use crate::copilot::COPILOT;
 use crate::{Kind, Update};
 
 macro_rules! scenarios {
     ($($promise:ident: $name:literal,)*) => {$(
         #[test]
         fn $promise() {
-            for kind in [CLAUDE, CODEX] {
+            for kind in [CLAUDE, CODEX, COPILOT] {
                 insta::assert_snapshot!(format!("{}-{}", kind.id(), $name), replay(kind, $name));
             }
         }
@@ -41,7 +42,7 @@ fn unknown_and_misshapen_messages_change_nothing() {
         json!({ "type": "novel", "method": "novel" }),
         json!({ "id": 999, "result": 1 }),
     ];
-    for kind in [CLAUDE, CODEX] {
+    for kind in [CLAUDE, CODEX, COPILOT] {
         let (mut plain, mut disturbed) = (Bench::asking(kind), Bench::asking(kind));
         for line in recording(kind, "command") {
             for stray in &strays {
@@ -52,7 +53,7 @@ fn unknown_and_misshapen_messages_change_nothing() {
     }
 }
 
-fn replay(kind: Kind, name: &str) -> String {
+pub fn replay(kind: Kind, name: &str) -> String {
     let (mut bench, mut shown) = (Bench::asking(kind), String::new());
     for line in recording(kind, name) {
         let already_sent = bench.out.messages.len();
@@ -62,6 +63,7 @@ fn replay(kind: Kind, name: &str) -> String {
         for message in &mut bench.out.messages[already_sent..] {
             message.sort_all_objects();
             let essences = [
+                &message["params"]["result"],
                 &message["method"],
                 &message["result"],
                 &message["response"]["response"],
