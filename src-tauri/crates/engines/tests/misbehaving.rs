@@ -60,8 +60,17 @@ impl Home {
     }
 }
 
+async fn next_besides_catalog(driver: &mut Driver) -> Option<Update> {
+    match driver.next().await {
+        Some(Update::Catalog(_)) => driver.next().await,
+        other => other,
+    }
+}
+
 async fn last_words(mut driver: Driver) -> Failure {
-    let Some(Update::Exited(failure)) = driver.next().await else { panic!("it did not exit") };
+    let Some(Update::Exited(failure)) = next_besides_catalog(&mut driver).await else {
+        panic!("it did not exit")
+    };
     assert_eq!(driver.next().await, None);
     failure
 }
@@ -108,7 +117,7 @@ async fn junk_is_passed_over_and_a_huge_line_arrives_whole() {
         read line"#
     ));
 
-    assert!(matches!(driver.next().await, Some(Update::Open { .. })));
+    assert!(matches!(next_besides_catalog(&mut driver).await, Some(Update::Open { .. })));
     let Some(Update::Close { text: Some(text), .. }) = driver.next().await else { panic!("no text") };
     assert_eq!(text.len(), 20_000_000);
 }

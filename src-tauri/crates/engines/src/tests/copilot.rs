@@ -116,6 +116,20 @@ fn a_stop_that_would_overtake_the_prompt_waits_for_it() {
 }
 
 #[test]
+fn a_stop_ends_background_commands_but_spares_those_that_earlier_turns_detached() {
+    let task = |id, mode| json!({ "id": id, "command": id, "status": "running", "attachmentMode": mode });
+    let tasks = [task("old", "detached"), task("new", "detached"), task("attached", "attached")];
+    let mut bench = working();
+    bench.feed(event("tool.execution_start", json!({ "arguments": { "command": "new" } })));
+    bench.feed(json!({ "host": "interrupt" }));
+    bench.feed(reply("session.abort", json!({})));
+    bench.feed(reply("session.tasks.list", json!({ "tasks": tasks })));
+
+    let cancels = bench.out.messages.iter().filter(|call| call["method"] == "session.tasks.cancel");
+    assert_eq!(cancels.map(|call| &call["params"]["id"]).collect::<Vec<_>>(), ["new", "attached"]);
+}
+
+#[test]
 fn a_steer_that_comes_too_late_is_taken_back_or_else_keeps_the_turn_open() {
     for removed in [true, false] {
         let mut bench = working();
