@@ -22,7 +22,7 @@ impl Browser {
     pub async fn open(stage: &Stage, url: &str, selector: &str, text: &str) -> Result<Self> {
         let driver = Driver::chromium(stage).await?;
         let source = format!(
-            "{{ {}\nwindow.probes = {{ shown: shown(...{}), watchMarkers, markerDelays, scriptBytes }}; }}",
+            "{{ {}\nwindow.probes.shown = shown(...{}); }}",
             include_str!("probes.js"),
             json!([selector, text])
         );

@@ -41,6 +41,7 @@ pub struct Host {
     overview: overview::Overview,
     sessions: registry::Registry<SessionId, session::Message>,
     runs: registry::Registry<RunId, run::Message>,
+    last_good: settings::LastGood,
     keys: api::Keys,
     activity: activity::Activity,
     /// Set once somebody wants it to stay even when idle.
@@ -64,6 +65,7 @@ impl Host {
             overview: Default::default(),
             sessions: Default::default(),
             runs: Default::default(),
+            last_good: Default::default(),
             keys: Default::default(),
             activity: Default::default(),
             staying: OnceLock::new(),

@@ -3,7 +3,8 @@
 //! What is expected of an engine follows from the abilities that it declares. Starting an engine is the main
 //! cost, so each scenario holds several turns in one session.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod approvals;
 mod confinement;

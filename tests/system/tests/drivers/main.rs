@@ -1,6 +1,7 @@
 //! What is peculiar to Claude Code and to Codex, on the real engines and with no host between.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod both;
 mod claude;

@@ -167,6 +167,35 @@ async fn a_request_blocks_its_task_and_a_cancelled_run_keeps_its_work_for_a_retr
 }
 
 #[tokio::test]
+async fn work_that_fails_only_beside_another_task_is_mended_beside_it_even_while_the_settings_are_broken() {
+    let meeting = |path| {
+        [
+            step().gate("edited").gate_after(Gate::meeting("both", 2)).say("Writing.").write(path, "x\n"),
+            step().say("Done."),
+        ]
+    };
+    let stage = Stage::builder()
+        .rule(&["# Report on the run"], "summary")
+        .rule(&["Combined with the other tasks"], "mend")
+        .script("a", meeting("a.txt"))
+        .script("b", meeting("b.txt"))
+        .script("mend", [step().shell("cat a.txt b.txt > glue.txt"), step().say("Mended.")])
+        .start()
+        .await
+        .unwrap();
+    let task = |id: &str| json!({"id": id, "role": "coder", "objective": format!("PLAY:{id}")});
+    let check = ["sh", "-c", "! ls a.txt b.txt || ls glue.txt"];
+    let run = dispatch(&stage, &json!({"checks": [check], "tasks": [task("a"), task("b")]}), &["--detach"])
+        .await
+        .ok();
+    write(&stage.data().join("config.toml"), "paral");
+    stage.model.open("edited");
+
+    let run = troupe(&stage, &["wait", text(&run["id"])]).await.ok();
+    assert_eq!(stage.git(["show", &format!("{}:glue.txt", text(&run["branch"]))]).await, "x\nx");
+}
+
+#[tokio::test]
 async fn a_check_can_reach_neither_the_checkout_nor_the_data_folder() {
     let stage = Stage::builder().script("a", writes("a.txt", "a\n")).start().await.unwrap();
     let (project, data) = (stage.project().display(), stage.data().display());

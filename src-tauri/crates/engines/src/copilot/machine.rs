@@ -195,10 +195,8 @@ impl Copilot {
                 }
                 self.ask(request.into(), Pending::Form { request: request.into(), form }, content, None, out);
             }
-            "permission.completed" | "elicitation.completed" => {
-                if self.asked.remove(request).is_some() {
-                    out.update(Update::Withdraw { ask: request.into() });
-                }
+            "permission.completed" | "elicitation.completed" if self.asked.remove(request).is_some() => {
+                out.update(Update::Withdraw { ask: request.into() });
             }
             "commands.changed" if self.is_ready() => self.line.call(LIST_COMMANDS, json!({}), out),
             _ => {}

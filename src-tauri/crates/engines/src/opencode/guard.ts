@@ -31,9 +31,23 @@ interface Options {
 
 // These change nothing, or ask through OpenCode, which knows the diff.
 const PASSED = new Set([
-  ...["read", "glob", "grep", "lsp", "skill", "task", "todowrite", "question", "webfetch", "websearch"],
-  ...["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource", "invalid"],
-  ...["edit", "write", "apply_patch"],
+  "read",
+  "glob",
+  "grep",
+  "lsp",
+  "skill",
+  "task",
+  "todowrite",
+  "question",
+  "webfetch",
+  "websearch",
+  "list_mcp_resources",
+  "list_mcp_resource_templates",
+  "read_mcp_resource",
+  "invalid",
+  "edit",
+  "write",
+  "apply_patch",
 ]);
 
 const MARK = "troupe-guard";

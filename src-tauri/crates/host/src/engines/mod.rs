@@ -49,7 +49,7 @@ pub struct ReadyEngine {
 
 impl Host {
     pub(crate) async fn ready_engine(&self, id: &EngineId) -> Result<ReadyEngine> {
-        self.inspect(&self.config()?.engine(id)?, Trust::Ready).await.ready()
+        self.inspect(&self.config_in_force()?.engine(id)?, Trust::Ready).await.ready()
     }
 
     pub(crate) async fn start_engine(&self, engine: ReadyEngine, launch: Launch) -> Driver {

@@ -91,8 +91,7 @@ impl Actor {
     }
 
     pub async fn input(&mut self, input: Input) -> Result<()> {
-        // A run that is under way must not halt because config.toml is in the middle of an edit.
-        let (at, parallelism) = (now(), self.host.config().unwrap_or_default().parallelism());
+        let (at, parallelism) = (now(), self.host.config_in_force().unwrap_or_default().parallelism());
         let events = decide(&self.run, input, parallelism, at)?;
         if events.is_empty() {
             return Ok(());

@@ -94,7 +94,7 @@ impl Actor {
             prompt: prompt.clone(),
             steering: None,
             answer,
-            stall_limit: self.host.config().unwrap_or_default().stall_limit(),
+            stall_limit: self.host.config_in_force().unwrap_or_default().stall_limit(),
             tripwire,
             was_denied: false,
             stop_by: None,

@@ -19,7 +19,7 @@ use super::unreadable;
 use crate::{Host, locked};
 
 /// Troupe's settings.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// For sessions and roles that name no engine. Without it, the first engine that is ready.
@@ -37,7 +37,7 @@ pub struct Config {
 }
 
 /// Overrides a role's file.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Binding {
     pub engine: Option<EngineId>,
@@ -76,6 +76,7 @@ impl Host {
         if let Some(id) = &config.default_engine {
             config.engine(id).map_err(|error| unreadable(&file, error))?;
         }
+        *locked(&self.last_good.config) = Some(config.clone());
         Ok(config)
     }
 

@@ -8,7 +8,7 @@ use troupe_protocol::{Access, EngineId, ErrorCode, Result, Role, RoleSource};
 use troupe_workflow::plan::{engine_id, role_name};
 
 use super::{Config, unreadable};
-use crate::Host;
+use crate::{Host, locked};
 
 #[derive(rust_embed::Embed)]
 #[folder = "../../../roles"]
@@ -27,6 +27,7 @@ struct FrontMatter {
     _fallbacks: Vec<EngineId>,
 }
 
+#[derive(Clone)]
 pub struct Roles(BTreeMap<String, Role>);
 
 impl Roles {
@@ -112,6 +113,7 @@ impl Host {
                 bind(role, binding.engine.as_ref(), binding.model.clone(), binding.effort.clone());
             }
         }
+        locked(&self.last_good.roles).insert(project.map(Path::to_owned), roles.clone());
         Ok(roles)
     }
 }

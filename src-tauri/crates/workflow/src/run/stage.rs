@@ -60,9 +60,8 @@ fn breach(run: &Run, node: Node, work: &Work) -> Option<Rejection> {
     let may_write = |path: &str| task.access == Access::Write && scope.allows(path);
     let outside: Vec<&str> =
         work.files.iter().map(|file| file.path.as_str()).filter(|path| !may_write(path)).collect();
-    let has_other_evidence = contract.independent_review_required
-        || !contract.expected_files.is_empty()
-        || !checks_of(run, node).is_empty();
+    // With no diff, an expected file was there before, and shows nothing.
+    let has_other_evidence = contract.independent_review_required || !checks_of(run, node).is_empty();
 
     let (class, message) = match work.report.status {
         ReportStatus::Blocked => {

@@ -37,8 +37,8 @@ impl Context {
         worktree: Option<&Worktree>,
         title: &str,
     ) -> Result<NewSession> {
-        let config = self.host.config()?;
-        let roles = self.host.roles(&config, Some(&self.run.project))?;
+        let config = self.host.config_in_force()?;
+        let roles = self.host.roles_in_force(&config, &self.run.project)?;
         let mut new = self.host.session_for(&config, &self.run.project, engine, Some(roles.get(role)?)).await;
 
         new.session.title = crate::title_of(title);

@@ -101,7 +101,7 @@ impl Context {
     fn time_limit(&self, job: Option<Job>) -> Duration {
         let own = job.and_then(|job| job.node.contract.timeout_seconds);
         Duration::from_secs(
-            own.unwrap_or_else(|| self.host.config().unwrap_or_default().timeout_seconds()).into(),
+            own.unwrap_or_else(|| self.host.config_in_force().unwrap_or_default().timeout_seconds()).into(),
         )
     }
 }

@@ -26,10 +26,7 @@ impl Context {
         };
         let roles = host.roles(&host.config()?, Some(&run.project))?.all();
         Ok(
-            match self
-                .ask_for("plan", &session, prompt::planner(&run.plan.goal, &roles), None, |reply| read(reply))
-                .await?
-            {
+            match self.ask_for("plan", &session, prompt::planner(&run.plan.goal, &roles), None, read).await? {
                 Reading::Read(draft) => Input::Planned(draft),
                 Reading::Unreadable { problem, reply } => Input::PlanningFailed {
                     error: format!(
