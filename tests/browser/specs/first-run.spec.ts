@@ -30,6 +30,7 @@ test("a project is picked by browsing, within the budget for scripts", async ({ 
   page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
   await page.goto(await stage.link());
   await expect(page.getByRole("listitem")).toHaveText([/Claude Code.*Ready/, /Codex.*Ready/]);
+  await expect(button(page, /^Not installed.*Gemini CLI/)).toHaveAttribute("aria-expanded", "false");
 
   await button(page, "Add a project").click();
   const path = page.getByRole("textbox", { name: "Folder path" });
@@ -75,6 +76,7 @@ test.describe("with no engine ready", () => {
 
   test("each engine shows its step, and a prompt is not lost", async ({ app }) => {
     await expect(button(sidebar(app), "Sign in")).toBeVisible();
+    await expect(sidebar(app).getByRole("heading")).toHaveText(["Claude Code"]);
 
     for (const [engine, headline, remedy] of [
       ["Claude Code", "The engine is signed out", "login"],
@@ -90,9 +92,7 @@ test.describe("with no engine ready", () => {
     }
 
     await button(sidebar(app), "Install").click();
-    await expect(app.getByRole("list", { name: "Engines" }).getByRole("listitem")).toHaveText([
-      /Claude Code.*Signed out.*login/,
-      /Codex.*Not installed.*npm install/,
-    ]);
+    await expect(app.getByRole("listitem", { name: "Claude Code" })).toHaveText(/Signed out.*login/);
+    await expect(app.getByRole("listitem", { name: "Codex" })).toHaveText(/Not installed.*npm install/);
   });
 });

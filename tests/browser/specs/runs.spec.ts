@@ -11,6 +11,8 @@ import {
   details,
   pane,
   permission,
+  pick,
+  sidebar,
   task,
 } from "../support/app";
 import { expect, test } from "../support/fixtures";
@@ -192,4 +194,29 @@ test("a planner's reply that is no plan is shown, and it can be asked again", as
   await expect(app.getByRole("log")).toContainText("One task will do.");
   await stage.openGate("plan");
   await expect(button(app, "Start 1 task")).toBeEnabled();
+});
+
+test.describe("without a fence", () => {
+  test.use({ flags: ["--unfenced"] });
+
+  test("the plan says what changes, and a task asks before it starts", async ({ stage, app }) => {
+    await stage.script("first", writes("first.md"));
+    await stage.script("second", writes("second.md"));
+    await draftPlan(stage, app, [contract("first"), contract("second", { depends_on: ["first"] })]);
+    await choose(pane(app), "Approval", "Allow everything");
+    await button(app.getByRole("dialog"), "Allow everything").click();
+    await expect(app.getByText("counts as “Allow edits”")).toBeVisible();
+    await expect(app.getByText("each asks before it starts")).toBeVisible();
+    await button(app, "Start 2 tasks").click();
+
+    await task(app, "Task first").click();
+    await expect(permission(app)).toContainText("Start Claude Code without a fence?");
+    await pick(permission(app), "Always allow", "In this team run");
+    await expect(status(app)).toContainText("Accepted");
+
+    await button(sidebar(app), "Settings").click();
+    await expect(app.getByRole("list", { name: /^Always allowed/ })).toContainText(
+      /Starting Claude Code without a fence.*Document the shop/,
+    );
+  });
 });

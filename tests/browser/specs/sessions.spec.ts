@@ -1,5 +1,4 @@
 import {
-  allow,
   answers,
   button,
   choose,
@@ -29,7 +28,6 @@ test("two engines stream side by side, and go on after a restart", async ({ stag
   await startSession(right, "Codex", "Remember the word heron. PLAY:look");
 
   for (const side of [left, right]) {
-    await allow(side, "grep -n length src/cart.js");
     await expect(answers(side)).toContainText("So far so good");
     await expect(side.locator('[data-item="reasoning"]')).toContainText("The count is suspect.");
     await expect(side.locator('[data-item="tool"]')).toContainText("grep -n length src/cart.js");
@@ -90,11 +88,12 @@ for (const engine of ["Claude Code", "Codex"] as const) {
     expect(await stage.git("status", "--short")).toBe(" M src/cart.js");
     expect((await stage.calls()).at(-1)?.text).toContain("The readme stays");
 
-    await send(pane(app), "Too early");
-    await expect(app.getByText("This turn is still running.")).toBeVisible();
+    await send(pane(app), "One more thing");
+    await expect(app.getByRole("list", { name: "Queued follow-ups" })).toHaveText("One more thing");
     await button(app, "Stop").click();
     await expect(app.locator('[data-turn="cancelled"]')).toContainText("Stopped");
-    await expect(composer(app)).toHaveValue("Too early");
+    await button(app, "Send now").click();
+    await expect(app.locator('[data-item="user"]')).toHaveText(["PLAY:work", "One more thing"]);
   });
 }
 

@@ -57,6 +57,16 @@ test("the view follows the stream until the user scrolls up", async ({ stage, ap
   await expect(app.getByText("Late 59.")).toBeInViewport();
 });
 
+test("a command's output is followed while it runs", async ({ stage, app }) => {
+  const command = "for n in $(seq 1 1000000); do echo row $n; [ $n -lt 300 ] || sleep 1; done";
+  await stage.script("count", [{ tool: { escalated_shell: command } }]);
+  await startSession(pane(app), "Codex", "PLAY:count");
+  await allow(app, "seq 1");
+  await expect(app.getByText(/^row 3\d[1-9]$/).last()).toBeInViewport();
+  await button(app, "Stop").click();
+  await turnsEnded(pane(app));
+});
+
 test("a huge diff and a huge output are whole, with little of them in the page", async ({ stage, app }) => {
   const text = Array.from({ length: 5000 }, (_, index) => `row ${index + 1}\n`).join("");
   await stage.script("huge", [

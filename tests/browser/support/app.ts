@@ -39,6 +39,12 @@ export async function choose(within: Locator, label: string, option: string): Pr
   await expect(within.page().getByRole("menu")).toBeHidden();
 }
 
+export async function pick(within: Page | Locator, menu: string | RegExp, item: string): Promise<void> {
+  const trigger = button(within, menu);
+  await trigger.click();
+  await trigger.page().getByRole("menuitem", { name: item, exact: true }).click();
+}
+
 export async function send(within: Locator, prompt: string): Promise<void> {
   await composer(within).fill(prompt);
   await composer(within).press("Enter");

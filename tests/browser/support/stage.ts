@@ -15,7 +15,10 @@ type Tool =
   | { read: string }
   | { write: { path: string; text: string } }
   | { edit: { path: string; old: string; new: string } }
-  | { question: { text: string; options: string[] } };
+  | { question: { text: string; options: string[] } }
+  | { todos: { text: string; status: string }[] }
+  | { agent: string }
+  | { propose: string };
 
 interface Gate {
   name: string;
@@ -69,6 +72,10 @@ export class Stage {
     return this.description.root;
   }
 
+  get data(): string {
+    return this.description.data;
+  }
+
   get project(): string {
     return this.description.project;
   }
@@ -88,6 +95,11 @@ export class Stage {
 
   git(...words: string[]): Promise<string> {
     return this.run("git", words);
+  }
+
+  /** Runs an engine's own command line in the project, as a user would without Troupe. */
+  engine(program: string, ...words: string[]): Promise<string> {
+    return this.run(program, words);
   }
 
   read(path: string): Promise<string> {
@@ -114,7 +126,9 @@ export class Stage {
 
   private async run(program: string, words: string[]): Promise<string> {
     const env = { ...this.description.environment, TROUPE_UI_DIR: process.env.TROUPE_UI_DIR };
-    return (await promisify(execFile)(program, words, { env, cwd: this.project })).stdout.trimEnd();
+    const running = promisify(execFile)(program, words, { env, cwd: this.project });
+    running.child.stdin?.end();
+    return (await running).stdout.trimEnd();
   }
 
   private async control(path: string, body?: object): Promise<string> {

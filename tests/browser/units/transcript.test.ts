@@ -114,6 +114,12 @@ test("a todo list is docked only in its own turn", () => {
   expect(unfinishedSteps(transcript)).toBeUndefined();
 });
 
+test("of todo lists in a row only the last is shown", () => {
+  const list = (position: number): Item => ({ ...text(position), kind: "plan", steps: [] });
+  const { transcript } = watching([list(0), list(1), text(2), list(3)]);
+  expect(outline(transcript).rows).toEqual([1, 2, 3, "turn 1"]);
+});
+
 test("a diff's lines are counted once, however long, and none is lost", () => {
   const long = "x".repeat(5000);
   const { lines, added, removed } = readHunks(`@@ -1,2 +1,2 @@\n same\n--- dashes\n+${long}\n`);

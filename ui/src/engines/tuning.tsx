@@ -12,6 +12,8 @@ import { askForCatalog, catalogOf } from "./catalog";
 import { can, engineName } from "./doctor";
 
 const PLAN_MODE = "plan";
+/** Claude Code lists its default as a model of this name. */
+const DEFAULT_ALIAS = "default";
 
 export const UNTUNED: Tuning = { model: null, effort: null, mode: null };
 
@@ -92,16 +94,29 @@ interface CatalogChoiceProps extends ChoiceProps<string | null> {
 
 export function ModelChoice(props: Omit<CatalogChoiceProps, "label">) {
   const [typing, setTyping] = createSignal(false);
+  const models = () => catalogOf(props.engine).catalog?.models ?? [];
+  const usual = () => {
+    const model = models().find(({ is_default }) => is_default);
+    return model?.id === DEFAULT_ALIAS ? model.description : model?.name;
+  };
   const options = () =>
-    (catalogOf(props.engine).catalog?.models ?? []).map(({ id, name, description }) => ({
-      value: id,
-      label: name || id,
-      hint: description,
-    }));
+    models()
+      .filter(({ id }) => id !== DEFAULT_ALIAS)
+      .map(({ id, name, description }) => ({
+        value: id,
+        label: name || id,
+        hint: description,
+      }));
 
   return (
     <>
-      <CatalogChoice {...props} label={t().tuning.model} options={options()} empty={t().tuning.noModels}>
+      <CatalogChoice
+        {...props}
+        label={t().tuning.model}
+        options={options()}
+        usual={usual()}
+        empty={t().tuning.noModels}
+      >
         <MenuSeparator />
         <MenuItem icon={PencilIcon} onSelect={() => setTyping(true)}>
           {t().tuning.otherModel}
@@ -121,14 +136,19 @@ export function ModelChoice(props: Omit<CatalogChoiceProps, "label">) {
   );
 }
 
-function CatalogChoice(
-  props: ParentProps<CatalogChoiceProps & { options: Option<string>[]; empty?: string }>,
-) {
+interface ListProps {
+  options: Option<string>[];
+  /** What the default comes to. */
+  usual?: string;
+  empty?: string;
+}
+
+function CatalogChoice(props: ParentProps<CatalogChoiceProps & ListProps>) {
   const options = (): Option<string | null>[] => {
     const { value } = props;
     const isListed = value === null || props.options.some((option) => option.value === value);
     return [
-      { value: null, label: t().tuning.byDefault },
+      { value: null, label: t().tuning.byDefault, hint: props.usual },
       ...props.options,
       ...(isListed ? [] : [{ value, label: value }]),
     ];

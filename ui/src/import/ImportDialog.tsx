@@ -168,6 +168,7 @@ function Row(props: TableProps & { native: NativeSession }) {
         {title()}
       </span>
       <Show when={props.native.session}>
+        <span class="hint fixed">{t().imports.here}</span>
         <span class="link fixed">{t().common.open}</span>
       </Show>
       <EngineLabel engine={props.native.engine} />
@@ -198,7 +199,7 @@ function Row(props: TableProps & { native: NativeSession }) {
             props.onLeave();
           }}
         >
-          <Mark tone="good" icon={CheckIcon} label={t().imports.here} />
+          <Mark tone="good" icon={CheckIcon} />
           <Facts />
         </button>
       )}

@@ -1,5 +1,5 @@
 import { DropdownMenu } from "@kobalte/core/dropdown-menu";
-import { type Component, Index, type JSX, type ParentProps, Show } from "solid-js";
+import { type Component, createSignal, Index, type JSX, onMount, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { CheckIcon, ChevronDownIcon } from "./icons";
 
@@ -12,6 +12,11 @@ interface MenuProps {
 }
 
 export function Menu(props: ParentProps<MenuProps>) {
+  // A dialog hides all that is outside it from the keyboard and from screen readers.
+  const [dialog, setDialog] = createSignal<Element>();
+  const findDialog = (trigger: HTMLElement) =>
+    onMount(() => setDialog(trigger.closest(".dialog") ?? undefined));
+
   return (
     <DropdownMenu
       gutter={4}
@@ -20,10 +25,15 @@ export function Menu(props: ParentProps<MenuProps>) {
       modal={false}
       onOpenChange={(open) => open && props.onOpen?.()}
     >
-      <DropdownMenu.Trigger class={props.class} aria-label={props.label} disabled={props.disabled}>
+      <DropdownMenu.Trigger
+        ref={findDialog}
+        class={props.class}
+        aria-label={props.label}
+        disabled={props.disabled}
+      >
         {props.trigger}
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
+      <DropdownMenu.Portal mount={dialog()}>
         <DropdownMenu.Content class="menu">{props.children}</DropdownMenu.Content>
       </DropdownMenu.Portal>
     </DropdownMenu>

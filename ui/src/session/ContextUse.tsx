@@ -11,7 +11,7 @@ import { toastError } from "../kit/Toasts";
 
 export function ContextUse(props: { session: Session; context: Context }) {
   const used = () => formatCount(props.context.used);
-  const percent = () => Math.round((100 * props.context.used) / (props.context.window || Infinity));
+  const percent = () => Math.ceil((100 * props.context.used) / (props.context.window || Infinity));
   const brief = () => t().context.brief(props.context.window ? `${percent()}%` : used());
   const compact = () =>
     mutate("session/queue", { session: props.session.id, prompt: "/compact" }).catch(toastError);

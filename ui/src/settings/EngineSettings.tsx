@@ -76,7 +76,7 @@ function Entry(props: { engine: Engine }) {
   };
 
   return (
-    <li aria-label={props.engine.name}>
+    <li aria-label={props.engine.name} data-status={props.engine.status}>
       <div class="card-row roomy">
         <button type="button" class="row grow" aria-expanded={open()} onClick={() => setOpen(!open())}>
           <ChevronRightIcon class="chevron" />

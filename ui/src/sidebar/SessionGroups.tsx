@@ -1,6 +1,6 @@
 import { createMemo, createSignal, For, Match, Show, Switch } from "solid-js";
 import { query } from "../api/connection";
-import type { EngineId, Session } from "../api/protocol.generated";
+import type { EngineId, Session, SessionId } from "../api/protocol.generated";
 import { doctor, engineName, engines, findEngine, isPresent } from "../engines/doctor";
 import { EngineLabel } from "../engines/EngineLabel";
 import { t } from "../i18n";
@@ -17,56 +17,70 @@ import { layout, openDraft, openPage, openSession } from "../workspace/layout";
 import { paneKey } from "../workspace/panes";
 import { Limits } from "./Limits";
 
-/** An import announces thousands of sessions at once. */
-const ROWS_AT_A_TIME = 100;
+/** An engine with thousands of imported sessions must not bury the others. */
+const FIRST_ROWS = 10;
+const MORE_ROWS = 100;
 
 export function SessionGroups(props: { project: string }) {
   const now = createClock(MINUTE);
+  const [rows, setRows] = createSignal(FIRST_ROWS);
   const sessions = createMemo(() =>
     Object.values(host.sessions)
       .filter((session) => session.project === props.project && session.run === null)
       .toSorted((a, b) => b.updated_at - a.updated_at),
   );
-  const [most, setMost] = createSignal(ROWS_AT_A_TIME);
-  const shown = createMemo(() => sessions().slice(0, most()));
   const groups = createMemo(() => {
-    const used = new Set(shown().map((session) => session.engine));
+    const used = new Set(sessions().map((session) => session.engine));
     const known = engines().filter((engine) => isPresent(engine) || used.has(engine.id));
     return [...new Set([...known.map((engine) => engine.id), ...[...used].toSorted()])];
   });
-  const after = () => (host.overview?.project === props.project ? host.olderSessionsAfter : null);
-  const loadOlder = createAction(async () => {
+  const loadOlder = createAction(async (after: SessionId) => {
     const { project } = props;
-    setMost(shown().length + ROWS_AT_A_TIME);
-    if (!after()) return;
-    const page = await query("session/list", { project, after: after() });
+    const page = await query("session/list", { project, after });
     if (host.overview?.project === project) dispatch({ type: "older_sessions", page });
+    setRows(rows() + MORE_ROWS);
   });
 
   return (
     <>
       <For each={groups()}>
-        {(engine) => (
-          <section aria-label={engineName(engine)}>
-            <GroupHeading engine={engine} now={now()} />
-            <For each={shown().filter((session) => session.engine === engine)}>
-              {(session) => <SessionRow session={session} now={now()} />}
-            </For>
-          </section>
-        )}
+        {(engine) => <Group engine={engine} sessions={sessions()} rows={rows()} now={now()} />}
       </For>
       <Show when={doctor() && groups().length === 0}>
         <button type="button" class="nav-row link" onClick={() => openPage({ kind: "settings" })}>
           {t().sidebar.noEngine}
         </button>
       </Show>
-      <Show when={after() || sessions().length > most()}>
-        <button type="button" class="nav-row indented muted" onClick={() => loadOlder.start()}>
-          {loadOlder.busy() ? t().common.loading : t().sidebar.older}
-        </button>
+      <Show when={host.overview?.project === props.project && host.olderSessionsAfter}>
+        {(after) => (
+          <button type="button" class="nav-row indented muted" onClick={() => loadOlder.start(after())}>
+            {loadOlder.busy() ? t().common.loading : t().sidebar.older}
+          </button>
+        )}
       </Show>
       <ErrorNote error={loadOlder.error()} />
     </>
+  );
+}
+
+function Group(props: { engine: EngineId; sessions: Session[]; rows: number; now: number }) {
+  const [more, setMore] = createSignal(0);
+  const own = createMemo(() => props.sessions.filter((session) => session.engine === props.engine));
+  const shown = createMemo(() => {
+    const [most, open] = [props.rows + more(), new Set(layout().panes.map(paneKey))];
+    return own().filter(({ id, status }, index) => index < most || status !== "idle" || open.has(id));
+  });
+
+  return (
+    <section aria-label={engineName(props.engine)}>
+      <GroupHeading engine={props.engine} now={props.now} />
+      <For each={shown()}>{(session) => <SessionRow session={session} now={props.now} />}</For>
+      <Show when={shown().length < own().length}>
+        <button type="button" class="nav-row indented muted" onClick={() => setMore(more() + MORE_ROWS)}>
+          {t().sidebar.more}
+        </button>
+      </Show>
+    </section>
   );
 }
 

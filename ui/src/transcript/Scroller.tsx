@@ -4,8 +4,8 @@ import { createEffect, createMemo, For, type JSX, on, Show, untrack } from "soli
 import { Virtualizer } from "virtua/solid";
 import { t } from "../i18n";
 import { IconButton } from "../kit/Button";
+import { createFollower } from "../kit/follow";
 import { ArrowDownIcon } from "../kit/icons";
-import { createFollower } from "./follow";
 import type { Row } from "./rows";
 
 /** Few, so that a session opens with little more rendered than is in view. */

@@ -148,7 +148,7 @@ function Output(props: ToolProps) {
 
   return (
     <Show when={props.item.text.trim() !== ""}>
-      <LineList lines={lines()} label={t().tools.output} />
+      <LineList lines={lines()} label={t().tools.output} growing={props.item.tool.status === "running"} />
       <Show when={whole() === undefined && props.item.full_bytes}>
         {(bytes) => (
           <button type="button" class="card-row link" disabled={load.busy()} onClick={() => load.start()}>

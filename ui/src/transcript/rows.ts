@@ -31,8 +31,9 @@ export function outline(transcript: Transcript): Outline {
   };
 
   for (const [index, item] of items.entries()) {
-    if (!hidden.has(item.position)) listOf(item).push(item.position);
-    if (items[index + 1]?.turn !== item.turn) rows.push(`turn ${item.turn}`);
+    const next = items[index + 1];
+    if (!hidden.has(item.position) && !isRevisedBy(item, next)) listOf(item).push(item.position);
+    if (next?.turn !== item.turn) rows.push(`turn ${item.turn}`);
   }
   const prompts = items.filter((item) => item.kind === "user" && item.parent === null);
   const steered = prompts.filter((item, index) => prompts[index - 1]?.turn === item.turn);
@@ -78,6 +79,11 @@ export function answerOf(transcript: Transcript, turn: number): Item[] {
 
 function itemsOf({ order, items }: Transcript): Item[] {
   return order.flatMap((position) => items[position] ?? []);
+}
+
+/** Some engines build a todo list one entry at a time. */
+function isRevisedBy(item: Item, next: Item | undefined): boolean {
+  return item.kind === "plan" && next?.kind === "plan" && next.parent === item.parent;
 }
 
 function keepsRule(resolution: Resolution): boolean {

@@ -26,7 +26,7 @@ export function inputLines({ input, subject }: Tool): Line[] {
   if (input === null) return [];
   if (typeof input !== "object" || Array.isArray(input)) return textLines(JSON.stringify(input, null, 2));
   return Object.entries(input)
-    .filter(([, value]) => value !== subject)
+    .filter(([, value]) => value !== subject && value !== null)
     .flatMap(([name, value]) =>
       textLines(`${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`),
     );

@@ -69,6 +69,7 @@ export const general = {
     newWith: (engine: string) => `New ${engine} session`,
     newRun: "New team run",
     runs: "Team runs",
+    more: "Show more",
     older: "Show older sessions",
     noEngine: "Set up an engine",
     openBeside: "Open beside",

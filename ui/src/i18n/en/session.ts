@@ -68,7 +68,7 @@ export const session = {
     fromBrief: "Goes on from a brief of the conversation",
     handedOverFrom: "Handed off from",
     notices: {
-      retrying: "Trying again.",
+      retrying: "Retrying.",
       compacted: "Context shortened.",
       brief: "Brief",
       refused: "Refused by a rule.",
@@ -159,9 +159,9 @@ export const session = {
     unguarded: (engine: string) => `Starting ${engine} without a fence`,
     reach: { session: "In this session", run: "In this team run", project: "In this project" },
     kept: {
-      session: "Always allowed in this session",
-      run: "Always allowed in this team run",
-      project: "Always allowed in this project",
+      session: "Always allowed in this session:",
+      run: "Always allowed in this team run:",
+      project: "Always allowed in this project:",
     },
     owner: {
       session: (title: string) => `In the session “${title}”`,

@@ -68,6 +68,7 @@ export const general: typeof english = {
     newWith: (engine) => `新建 ${engine} 会话`,
     newRun: "新建团队运行",
     runs: "团队运行",
+    more: "显示更多",
     older: "显示更早的会话",
     noEngine: "设置引擎",
     openBeside: "在旁边打开",

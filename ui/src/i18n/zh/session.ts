@@ -143,9 +143,9 @@ export const session: typeof english = {
     unguarded: (engine) => `在没有围栏的情况下启动 ${engine}`,
     reach: { session: "在此会话中", run: "在此团队运行中", project: "在此项目中" },
     kept: {
-      session: "已在此会话中始终允许",
-      run: "已在此团队运行中始终允许",
-      project: "已在此项目中始终允许",
+      session: "已在此会话中始终允许：",
+      run: "已在此团队运行中始终允许：",
+      project: "已在此项目中始终允许：",
     },
     owner: { session: (title) => `在会话“${title}”中`, run: (goal) => `在团队运行“${goal}”中` },
   },
