@@ -11,13 +11,10 @@ test("two sessions side by side", async ({ stage, page }) => {
   await page.goto(await stage.link());
   const [left, right] = [pane(page, 0), pane(page, 1)];
   await startSession(left, "Claude Code", "The cart's item count is wrong. Find out why.");
-  await allow(left, "grep");
   await allow(left, "src/cart.js");
   await turnsEnded(left);
   await button(left, "Open a new pane beside").click();
   await startSession(right, "Codex", "Some prices lose a digit. Fix it.");
-  await allow(right, "src/money.js");
-  await allow(right, "grep");
   await expect(permission(right)).toContainText("padStart");
 
   await page.mouse.move(0, 0);

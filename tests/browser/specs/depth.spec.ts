@@ -8,7 +8,6 @@ import {
   pick,
   send,
   sidebar,
-  startSession,
   turnsEnded,
 } from "../support/app";
 import { expect, test } from "../support/fixtures";

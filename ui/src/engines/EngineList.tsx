@@ -39,9 +39,9 @@ export function EngineList() {
           </button>
           <Index each={open() ? missing() : []}>
             {(engine) => (
-              <div class="card-section">
+              <div class="card-row install">
                 <EngineLabel engine={engine().id} />
-                <Show when={engine().remedy} fallback={<EngineRemedy engine={engine()} />}>
+                <Show when={engine().remedy} fallback={<span class="hint">{t().engines.noInstaller}</span>}>
                   <CommandToCopy command={engine().remedy} />
                 </Show>
               </div>

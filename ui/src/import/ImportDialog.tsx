@@ -60,7 +60,9 @@ export default function ImportDialog(props: { project: string; onClose: () => vo
         </Button>
       }
     >
-      <p class="muted">{t().imports.text}</p>
+      <Show when={found()?.sessions.length}>
+        <p class="muted">{t().imports.text}</p>
+      </Show>
       <ErrorNote error={list.error()}>
         <Button onClick={() => list.start()}>{t().common.retry}</Button>
       </ErrorNote>
