@@ -60,7 +60,9 @@ export default function ImportDialog(props: { project: string; onClose: () => vo
         </Button>
       }
     >
-      <p class="muted">{t().imports.text}</p>
+      <Show when={found()?.sessions.length}>
+        <p class="muted">{t().imports.text}</p>
+      </Show>
       <ErrorNote error={list.error()}>
         <Button onClick={() => list.start()}>{t().common.retry}</Button>
       </ErrorNote>
@@ -168,6 +170,7 @@ function Row(props: TableProps & { native: NativeSession }) {
         {title()}
       </span>
       <Show when={props.native.session}>
+        <span class="hint fixed">{t().imports.here}</span>
         <span class="link fixed">{t().common.open}</span>
       </Show>
       <EngineLabel engine={props.native.engine} />
@@ -198,7 +201,7 @@ function Row(props: TableProps & { native: NativeSession }) {
             props.onLeave();
           }}
         >
-          <Mark tone="good" icon={CheckIcon} label={t().imports.here} />
+          <Mark tone="good" icon={CheckIcon} />
           <Facts />
         </button>
       )}
