@@ -21,6 +21,7 @@ const SESSION: Session = {
   workdir: "/shop",
   run: null,
   parent: null,
+  is_fork: false,
   status: "running",
   outcome: null,
   created_at: 0,

@@ -22,7 +22,7 @@ import { host } from "../state/host";
 import { Transcript } from "../transcript/Transcript";
 import { Frame } from "../workspace/Frame";
 import { openDraft, openSession } from "../workspace/layout";
-import { fork, handOff, isFork } from "./actions";
+import { fork, handOff } from "./actions";
 import { SessionDock } from "./SessionDock";
 import "./session.css";
 
@@ -54,7 +54,7 @@ function Actions(props: { session: Session }) {
           {t().inbox.title}
         </Pill>
       </Show>
-      <Show when={isFork(props.session) && props.session.parent}>
+      <Show when={props.session.is_fork && props.session.parent}>
         {(parent) => (
           <IconButton
             icon={GitForkIcon}

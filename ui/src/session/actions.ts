@@ -16,11 +16,6 @@ export async function fork(session: SessionId): Promise<void> {
   openSession(copy.id, "beside");
 }
 
-/** A fork stays on its parent's engine. */
-export function isFork(session: Session): boolean {
-  return host.sessions[session.parent ?? ""]?.engine === session.engine;
-}
-
 export async function loadOlderItems(session: SessionId): Promise<void> {
   const before = host.transcripts[session]?.order[0];
   if (before === undefined) return;

@@ -11,7 +11,6 @@ import { formatAge, MINUTE } from "../kit/format";
 import { CircleAlertIcon, Columns2Icon, GitForkIcon, HandIcon, PlusIcon } from "../kit/icons";
 import { Mark, Spinner } from "../kit/marks";
 import { ErrorNote } from "../kit/Note";
-import { isFork } from "../session/actions";
 import { dispatch, host } from "../state/host";
 import { layout, openDraft, openPage, openSession } from "../workspace/layout";
 import { paneKey } from "../workspace/panes";
@@ -127,7 +126,7 @@ function SessionRow(props: { session: Session; now: number }) {
         onClick={(event) => openSession(props.session.id, event.metaKey || event.ctrlKey ? "beside" : "here")}
       >
         <span class="truncate grow">{title()}</span>
-        <Show when={isFork(props.session)}>
+        <Show when={props.session.is_fork}>
           <Mark tone="neutral" icon={GitForkIcon} label={t().session.forked} />
         </Show>
         <Switch fallback={<span class="hint">{formatAge(props.now - props.session.updated_at)}</span>}>

@@ -8,7 +8,6 @@ import { Thumbnails } from "../images/Thumbnails";
 import { ArrowRightLeftIcon, ChevronRightIcon, CornerDownRightIcon, WorkflowIcon } from "../kit/icons";
 import { LineList } from "../kit/LineList";
 import { textLines } from "../kit/lines";
-import { isFork } from "../session/actions";
 import { host } from "../state/host";
 import { useDisclosure, useTranscript } from "./context";
 
@@ -30,7 +29,7 @@ export function Prompt(props: { item: Item }) {
 export function Brief(props: { item: Item }) {
   const { session } = useTranscript();
   const handedOffFrom = () =>
-    props.item.turn === 1 && !isFork(session) && host.sessions[session.parent ?? ""];
+    props.item.turn === 1 && !session.is_fork && host.sessions[session.parent ?? ""];
   return (
     <Composed item={props.item} name={t().items.notices.brief}>
       <ArrowRightLeftIcon />

@@ -22,6 +22,8 @@ wire! {
         pub run: Option<RunId>,
         /// The session that this one was handed off or forked from.
         pub parent: Option<SessionId>,
+        /// It began as a copy of its parent, and not from a brief of it.
+        pub is_fork: bool,
         pub status: SessionStatus,
         /// The last turn's, and absent while it runs.
         pub outcome: Option<Outcome>,

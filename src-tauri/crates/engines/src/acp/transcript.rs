@@ -88,10 +88,14 @@ impl Transcript {
 
     /// The agent will send the open text again from its start.
     pub fn retry(&mut self, parent: Parent, why: &str, out: &mut Outbox) {
-        if let Some(Stream { item, .. }) = self.streams.remove(&parent) {
+        self.take_back(&parent, out);
+        out.whole(parent, ItemBody::Notice { notice: Notice::Retrying }, why);
+    }
+
+    pub fn take_back(&mut self, parent: &Parent, out: &mut Outbox) {
+        if let Some(Stream { item, .. }) = self.streams.remove(parent) {
             out.update(Update::Drop { item });
         }
-        out.whole(parent, ItemBody::Notice { notice: Notice::Retrying }, why);
     }
 
     pub fn track(&mut self, parent: Parent, update: ToolCallUpdate, out: &mut Outbox) {

@@ -19,6 +19,7 @@ impl Actor {
         let copy = Session {
             id: SessionId(new_id(SessionId::PREFIX)),
             parent: Some(original.id.clone()),
+            is_fork: true,
             queue: Vec::new(),
             created_at: now(),
             updated_at: now(),

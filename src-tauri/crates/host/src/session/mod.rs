@@ -104,6 +104,7 @@ impl NewSession {
             workdir: project.to_owned(),
             run: None,
             parent: None,
+            is_fork: false,
             status: SessionStatus::Idle,
             outcome: None,
             queue: Vec::new(),

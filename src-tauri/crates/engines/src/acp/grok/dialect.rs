@@ -1,5 +1,6 @@
 //! Grok's extensions, and what it means differently.
 
+use std::collections::HashMap;
 use std::path::{Component, Path};
 
 use agent_client_protocol::v1::schema::Meta;
@@ -16,7 +17,7 @@ use crate::acp::errors::{turn_end, turn_failure};
 use crate::acp::offers::Entry;
 use crate::acp::rpc::{Incoming, Purpose, respond};
 use crate::acp::session::Session;
-use crate::acp::transcript::Describe;
+use crate::acp::transcript::{Describe, Parent};
 use crate::json::{Lenient, with};
 use crate::machine::Outbox;
 use crate::{Kind, Prompt, TurnEnd, Update};
@@ -34,6 +35,8 @@ pub struct Grok {
     models: Vec<Value>,
     /// A steer is on its way, and may start a turn of its own.
     is_steering: bool,
+    /// For each model call that is being retried: when the stream of its latest chunk began.
+    retried: HashMap<Parent, Option<u64>>,
 }
 
 impl Dialect for Grok {
@@ -148,7 +151,7 @@ impl Dialect for Grok {
     }
 
     fn turn_ended(&mut self) {
-        (self.gate, self.work, self.is_steering) = Default::default();
+        (self.gate, self.work, self.is_steering, self.retried) = Default::default();
     }
 }
 
@@ -169,9 +172,20 @@ impl Grok {
             ("retry_state", Some(parent)) if update["type"] == "retrying" => {
                 let (reason, attempt) = (update["reason"].text(), &update["attempt"]);
                 let why = format!("{reason}. Trying again ({attempt} of {}).", update["max_retries"]);
+                self.retried.insert(parent.clone(), None);
                 session.transcript.retry(parent, &why, out);
             }
+            // The notice of a retry can overtake the last chunks of the try that failed.
+            ("agent_message_chunk" | "agent_thought_chunk", Some(parent)) => {
+                let began = params["_meta"]["streamStartMs"].count();
+                let before = self.retried.get_mut(&parent).and_then(|latest| latest.replace(began));
+                if before.is_some_and(|before| before != began) {
+                    session.transcript.take_back(&parent, out);
+                }
+                return false;
+            }
             ("response_completed", Some(parent)) => {
+                self.retried.remove(&parent);
                 session.transcript.end_stream(&parent, out);
                 self.count(&update["usage"], parent.is_none(), session, out);
             }

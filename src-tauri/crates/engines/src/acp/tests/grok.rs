@@ -178,3 +178,16 @@ fn only_the_plan_itself_is_written_unasked_and_only_in_plan_mode() {
     });
     assert_eq!(asks, [1, 1, 2, 3]);
 }
+
+#[test]
+fn a_chunk_that_the_notice_of_a_retry_overtook_is_taken_back_too() {
+    let chunk = |text, began: u64| {
+        let mut chunk = say(text);
+        chunk["params"]["_meta"] = json!({ "streamStartMs": began });
+        chunk
+    };
+    let mut bench = prompted(writing());
+    bench.feed(chunk("Said ", 1)).feed(update(json!({ "sessionUpdate": "retry_state", "type": "retrying" })));
+    bench.feed(chunk("once.", 1)).feed(chunk("Said ", 2)).feed(chunk("once.", 2)).feed(stop("end_turn"));
+    assert_eq!(bench.texts(ItemBody::Text), ["Said once."]);
+}
