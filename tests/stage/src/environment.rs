@@ -59,7 +59,7 @@ pub(crate) fn furnish(root: &Path, troupe: &Path, engines: &[Engine]) -> Result<
         fs::write(home.join(profile), format!("export PATH='{}'\n", bin.display()))?;
     }
     fs::write(home.join(".gitconfig"), "[user]\nname = Sam Shopkeeper\nemail = sam@shop.example\n")?;
-    // OpenCode installs a package at every start, and would keep trying to reach the registry.
+    // OpenCode installs a package beside a repository's plugin, and would keep trying to reach the registry.
     fs::write(home.join(".npmrc"), "update-notifier=false\noffline=true\n")?;
 
     let paths = [("PATH", &bin), ("HOME", &home), ("TMPDIR", &temporary), ("SHELL", &bin.join("bash"))];

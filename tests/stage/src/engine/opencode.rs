@@ -36,11 +36,16 @@ impl Cast for OpenCode {
             config["mcp"] = json!({"notes": {"type": "local", "command": [program, "mcp"]}});
         }
 
+        // Until it finds this package installed, each start tries to fetch it under a lock. A process that is
+        // ended meanwhile leaves the lock behind, and the next start waits a minute for it.
+        let installed = json!({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}});
+        let files = vec![
+            (".config/opencode/opencode.json", config.to_string()),
+            (".config/opencode/package-lock.json", installed.to_string()),
+            (".config/opencode/node_modules/.package-lock.json", "{}".to_owned()),
+        ];
         let switches = ["OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_AUTOUPDATE"];
-        Settings {
-            variables: switches.map(|name| (name, "1".to_owned())).into(),
-            files: vec![(".config/opencode/opencode.json", config.to_string())],
-        }
+        Settings { variables: switches.map(|name| (name, "1".to_owned())).into(), files }
     }
 
     fn hook(&self, command: &str) -> Files {
