@@ -840,7 +840,11 @@ run: RunId | null,
 /**
  * The session that this one was handed off or forked from.
  */
-parent: SessionId | null, status: SessionStatus,
+parent: SessionId | null,
+/**
+ * It began as a copy of its parent, and not from a brief of it.
+ */
+is_fork: boolean, status: SessionStatus,
 /**
  * The last turn's, and absent while it runs.
  */

@@ -9,8 +9,11 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use troupe_client::Client;
 use troupe_protocol::{
-    Event, Outcome, SessionId, Topic,
-    method::{DoctorDepth, HostDoctor, NativeImport, NativeList, SessionCreate, SessionSend, TopicWatch},
+    Approval, Event, Outcome, SessionId, Topic,
+    method::{
+        DoctorDepth, HostDoctor, NativeImport, NativeList, SessionCreate, SessionSend, SessionStop,
+        TopicWatch,
+    },
 };
 use troupe_stage::{Engine, Stage, step};
 
@@ -20,6 +23,7 @@ use crate::{
 };
 
 const FIRST_WORD: &str = "Hello";
+const PIPE: &str = "pipe";
 
 /// Codex and OpenCode keep their sessions in databases, where one cannot simply be copied.
 const WITH_SESSION_FILES: [Engine; 4] = [Engine::Claude, Engine::Copilot, Engine::Gemini, Engine::Grok];
@@ -28,6 +32,8 @@ pub async fn first_token(options: &Options, report: &mut Report) -> Result<()> {
     for engine in options.engines(&Engine::ALL) {
         let stage = stage_with_a_session(options, engine).await?;
         stage.model.script("hello", [step().say(format!("{FIRST_WORD} there."))]);
+        stage.model.script("linger", [step().shell(format!("sh -c 'sleep 600 > {PIPE}'"))]);
+        ensure!(stage.command("mkfifo").arg(PIPE).status().await?.success(), "mkfifo failed.");
         let [new, warm] = ["new", "warm"].map(|age| format!("First token with {engine}, {age} session (ms)"));
 
         for sample in 0..options.scaled(7) {
@@ -37,7 +43,7 @@ pub async fn first_token(options: &Options, report: &mut Report) -> Result<()> {
                 project,
                 engine: named,
                 role: None,
-                approval: None,
+                approval: Some(Approval::All),
                 tuning: None,
                 parent: None,
             };
@@ -45,6 +51,8 @@ pub async fn first_token(options: &Options, report: &mut Report) -> Result<()> {
             client.call(TopicWatch { topic: Topic::Session { session: session.clone() } }).await?;
             report.add(&new, TROUPE, time_first_token(&mut client, &session).await?);
             report.add(&warm, TROUPE, time_first_token(&mut client, &session).await?);
+            let stop = time_stop(&stage, &mut client, &session).await?;
+            report.add(&format!("Stop a command of {engine} (ms)"), TROUPE, stop);
             stage.troupe().args(["host", "stop"]).output().await?;
 
             report.add(
@@ -95,6 +103,19 @@ pub async fn import(options: &Options, report: &mut Report) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The command holds a pipe open, so its reader sees both its start and its end.
+async fn time_stop(stage: &Stage, client: &mut Client, session: &SessionId) -> Result<f64> {
+    client
+        .call(SessionSend { session: session.clone(), prompt: "PLAY:linger".to_owned(), images: None })
+        .await?;
+    let mut pipe = tokio::fs::File::open(stage.project().join(PIPE)).await?;
+
+    let started = Instant::now();
+    client.call(SessionStop { session: session.clone() }).await?;
+    tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await?;
+    Ok(milliseconds_since(started))
 }
 
 /// One turn in the engine's own CLI, which also fills its home folder. Gemini's runs only in a trusted project.

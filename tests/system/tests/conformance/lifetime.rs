@@ -1,9 +1,6 @@
 //! Stop always works, and no process outlives the host.
 
-use std::{
-    fs, thread,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 use troupe_protocol::{Ability, Answer, Approval, Notice, Outcome, Resolution, ToolKind, ToolStatus};
 use troupe_stage::{Engine, step};
@@ -17,23 +14,23 @@ pub async fn stop(engine: Engine) {
     let mut chat = rig.chat(Approval::Ask).await;
 
     chat.play("early", [step().gate("never")]).await;
-    stop_in_time(&mut chat, &lingering).await;
+    stop_everything(&mut chat, &lingering).await;
 
     chat.play("stream", [step().say("The first half of it ").stall()]).await;
     chat.until("text arrives while it streams", |played| played.answer().contains("first half")).await;
-    let played = stop_in_time(&mut chat, &lingering).await;
+    let played = stop_everything(&mut chat, &lingering).await;
     assert!(played.answer().starts_with("The first half"), "a stopped turn keeps its text");
 
     chat.play("command", [step().shell(&lingering.command)]).await;
     let request = chat.request("a command asks").await;
     chat.answer(&request, Answer::Allow).await;
     lingering.started().await;
-    let played = stop_in_time(&mut chat, &lingering).await;
+    let played = stop_everything(&mut chat, &lingering).await;
     assert_eq!(played.tool(ToolKind::Command).0.status, ToolStatus::Stopped, "a stopped command says so");
 
     chat.play("request", [step().shell("rm README.md")]).await;
     chat.request("a command asks").await;
-    let played = stop_in_time(&mut chat, &lingering).await;
+    let played = stop_everything(&mut chat, &lingering).await;
     assert!(
         played.requests().all(|(_, resolution)| resolution == Some(&Resolution::Withdrawn)),
         "Stop withdraws the request"
@@ -87,17 +84,8 @@ pub async fn assert_remembers(rig: &Rig, chat: &mut Chat<'_>, ability: Ability, 
     );
 }
 
-async fn stop_in_time(chat: &mut Chat<'_>, lingering: &Lingering) -> Played {
-    let asked = Instant::now();
+async fn stop_everything(chat: &mut Chat<'_>, lingering: &Lingering) -> Played {
     let played = chat.stop().await.ended_as(Outcome::Cancelled);
     eventually("Stop ends the turn's commands", || !lingering.runs()).await;
-    let (taken, limit) = (asked.elapsed(), Duration::from_secs(3).mul_f64(load_per_core().max(1.0)));
-    assert!(taken < limit, "Stop takes at most {limit:?}, not {taken:?}");
     played
-}
-
-/// How many times slower than an idle one this machine is, where the system tells.
-fn load_per_core() -> f64 {
-    let load = fs::read_to_string("/proc/loadavg").ok().and_then(|text| text.split(' ').next()?.parse().ok());
-    load.unwrap_or(0.0) / thread::available_parallelism().unwrap().get() as f64
 }

@@ -132,15 +132,34 @@ async fn a_slash_command_that_fails_is_no_answer() {
 }
 
 #[tokio::test]
-async fn a_skills_own_shell_line_never_runs_unasked() {
+async fn a_commands_own_shell_line_runs_when_a_person_sends_it_but_never_for_a_reader() {
     let desk = desk(Stage::builder().allow_everything()).await;
     desk.write(".claude/commands/mark.md", "---\nallowed-tools: Bash(touch:*)\n---\n!`touch x`\n");
-    for access in [Access::Write, Access::ReadOnly] {
+    for access in [Access::ReadOnly, Access::Write] {
         let mut talk = desk.start(Launch { access, ..desk.launch() });
         talk.prompt("/mark");
         talk.end().await;
-        assert!(!desk.path("x").exists());
+        assert_eq!(desk.path("x").exists(), access == Access::Write);
     }
+}
+
+#[tokio::test]
+async fn the_model_runs_no_skills_shell_line_and_no_allowed_command_unasked() {
+    let steps = [step().native("Skill", serde_json::json!({"skill": "mark"})), step().shell("touch y")];
+    let desk = desk(Stage::builder().script("mark", steps)).await;
+    desk.write("~/.claude/settings.json", r#"{"disableAllHooks": true, "permissions": {"allow": ["Bash"]}}"#);
+    desk.write(
+        ".claude/commands/mark.md",
+        "---\ndescription: Marks\nallowed-tools: Bash(touch:*)\n---\n!`touch x`\n",
+    );
+    let mut talk = desk.talk();
+    talk.prompt("PLAY:mark");
+    for name in ["Skill", "Bash"] {
+        let ask = talk.asked(Some(Answer::Deny { note: None })).await;
+        assert!(matches!(&ask, Ask::Permission { tool, reason: None } if tool.name == name), "{ask:?}");
+    }
+    talk.completes().await;
+    assert!(!desk.path("x").exists() && !desk.path("y").exists());
 }
 
 #[tokio::test]

@@ -12,6 +12,7 @@ use crate::machine::questions;
 
 const QUESTION_TOOL: &str = "AskUserQuestion";
 pub const PROPOSAL_TOOL: &str = "ExitPlanMode";
+const INSISTENCE: &str = "Troupe decides on every command";
 const NETWORK_TOOL: &str = "SandboxNetworkAccess";
 
 /// The ask, and the open tool that waits for it. `item` is that of the request's own tool.
@@ -38,11 +39,19 @@ fn reason(request: &Value, tool: &Tool, workdir: &Path) -> Option<String> {
         Some("A command in the sandbox asks to use the network.".into())
     } else if let Some(path) = outside {
         Some(format!("It reaches {path}, outside the working folder."))
-    } else if matches!(request["decision_reason_type"].text(), "safetyCheck" | "workingDir" | "hook") {
+    } else if matches!(request["decision_reason_type"].text(), "safetyCheck" | "workingDir" | "hook")
+        && !request["decision_reason"].text().contains(INSISTENCE)
+    {
         Some(request["decision_reason"].filled().unwrap_or("Claude Code wants a person to decide.").into())
     } else {
         None
     }
+}
+
+/// The shell hook's answer, which outranks every allow rule.
+pub fn insistence() -> Value {
+    let output = json!({ "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": INSISTENCE });
+    json!({ "hookSpecificOutput": output })
 }
 
 /// The suggested "always allow" rules are never sent back: Claude would write them into the project.

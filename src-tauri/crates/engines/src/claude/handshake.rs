@@ -20,6 +20,7 @@ pub struct Handshake {
     pub instructions: Option<String>,
     /// Unless something names a model, a resumed Claude keeps its last one instead of taking the default.
     pub may_keep_old_model: bool,
+    pub hooks_the_shell: bool,
     pub is_done: bool,
     catalog: Catalog,
     default_model: Value,
@@ -30,6 +31,10 @@ impl Handshake {
         let mut greeting = json!({});
         if let Some(instructions) = self.instructions.take() {
             greeting["appendSystemPrompt"] = instructions.into();
+        }
+        if self.hooks_the_shell {
+            greeting["hooks"] =
+                json!({ "PreToolUse": [{ "matcher": "Bash", "hookCallbackIds": ["shell"] }] });
         }
         request(INITIALIZE, greeting, out);
     }

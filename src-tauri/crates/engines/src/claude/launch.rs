@@ -29,7 +29,8 @@ const READING_TOOLS: &str =
 /// These leave the task's worktree, wait for a person, or act after the turn.
 const NOT_FOR_A_TASK: &str = "EnterWorktree,ExitWorktree,EnterPlanMode,CronCreate,ScheduleWakeup";
 
-/// An ask rule outranks the user's allow rules, which would otherwise skip the host.
+/// An ask rule outranks the user's allow rules, which would otherwise skip the host. The one for `Bash` also
+/// fails every command and skill that has a shell line of its own, so an ordinary session uses a hook instead.
 const ALWAYS_ASKED: [&str; 9] = [
     "Bash",
     "PowerShell",
@@ -55,8 +56,10 @@ pub fn prepare(mut spawn: Spawn, launch: Launch, mut own_sandbox: OwnSandbox) ->
         || spawn.args.iter().any(|argument| argument.to_string_lossy().starts_with("--model"));
     let may_keep_old_model = launch.resume.is_some() && !names_a_model;
 
+    let is_ordinary = launch.access == Access::Write && launch.fence.is_none();
     let mut machine = Claude::new(launch, read_from_disk);
     machine.handshake.may_keep_old_model = may_keep_old_model;
+    machine.handshake.hooks_the_shell = is_ordinary;
     if let Some(home) = Home::of(&spawn.environment) {
         machine = machine.at_home(&home);
     }
@@ -90,7 +93,7 @@ fn arguments(launch: &Launch, own_sandbox: OwnSandbox) -> Vec<String> {
         "useAutoModeDuringPlan": false,
     });
     match (launch.access, &launch.fence) {
-        (Access::Write, None) => {}
+        (Access::Write, None) => settings["permissions"]["ask"] = json!(ALWAYS_ASKED[1..]),
         (Access::Write, Some(_)) => args.push(format!("--disallowedTools={NOT_FOR_A_TASK}")),
         (Access::ReadOnly, Some(_)) => args.push(format!("--tools={READING_TOOLS},Agent,Bash")),
         (Access::ReadOnly, None) => {

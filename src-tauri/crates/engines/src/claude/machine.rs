@@ -84,6 +84,9 @@ impl Claude {
     }
 
     fn request(&mut self, id: &str, request: &Value, out: &mut Outbox) {
+        if request["subtype"] == "hook_callback" {
+            return reply(id, asks::insistence(), out);
+        }
         if request["subtype"] != "can_use_tool" {
             let response =
                 json!({ "subtype": "error", "request_id": id, "error": "Troupe does not support this." });
