@@ -33,7 +33,7 @@ prepare() {
   fi
   install_system_packages "$@"
   install_rust
-  require_node
+  install_node
 }
 
 install_system_packages() {
@@ -120,15 +120,32 @@ install_rust_linters() {
   rustup component add rustfmt clippy
 }
 
-# The versions that Vite runs on.
-require_node() {
+# Some distributions' Node.js is too old for Vite. The official build then goes into target/, for ./dev alone.
+install_node() {
+  local folder=$PWD/target/node releases=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/latest-v22.x build sum file
+  if node_is_recent; then return; fi
+  export PATH="$folder/bin:$PATH"
+  if node_is_recent; then return; fi
+
+  announce "Installing Node.js 22 in $folder, because this machine's is too old to build the UI"
+  build=$(uname -sm | tr 'A-Z ' 'a-z-' | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  read -r sum file < <(curl --fail --silent --show-error "$releases/SHASUMS256.txt" | grep -- "-$build.tar.gz\$") ||
+    fail "Could not get Node.js for $build. Install 22.12 or later from https://nodejs.org/en/download."
+  mkdir -p "$folder"
+  curl --fail --progress-bar --output "$folder/$file" "$releases/$file"
+  echo "$sum  $folder/$file" | if has sha256sum; then sha256sum -c; else shasum -a 256 -c; fi
+  tar -xzf "$folder/$file" -C "$folder" --strip-components=1
+  rm "$folder/$file"
+  hash -r
+}
+
+node_is_recent() {
   local version
-  version=$(node --print process.versions.node)
+  version=$(node --print process.versions.node 2>/dev/null) || return 1
   case $version in
     20.*) at_least "$version" 20.19 ;;
     *) at_least "$version" 22.12 ;;
-  esac || fail "Node.js $version cannot build the UI (20.19, or 22.12 or later, is needed). Install the current one
-from https://nodejs.org/en/download, or with nvm run \`nvm install --lts\`."
+  esac
 }
 
 # Takes folders. npm writes its own copy of the lock file last, so an interrupted install is done again.

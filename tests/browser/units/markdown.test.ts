@@ -41,7 +41,7 @@ test("a text that was replaced is read from its start", () => {
 });
 
 test("only absolute web and mail addresses become links", () => {
-  const safe = ["https://shop.example/", "http://shop.example/", "mailto:sam@shop.example"];
+  const safe = ["https://shop.example/", "http://shop.example/", "mailto:orders@shop.example"];
   const others = [
     " JavaScript:alert(1)",
     "data:text/html,x",

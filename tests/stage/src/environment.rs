@@ -58,7 +58,7 @@ pub(crate) fn furnish(root: &Path, troupe: &Path, engines: &[Engine]) -> Result<
     for profile in [".profile", ".zprofile"] {
         fs::write(home.join(profile), format!("export PATH='{}'\n", bin.display()))?;
     }
-    fs::write(home.join(".gitconfig"), "[user]\nname = Sam Shopkeeper\nemail = sam@shop.example\n")?;
+    fs::write(home.join(".gitconfig"), "[user]\nname = Sample shop\nemail = sample@shop.example\n")?;
     // OpenCode installs a package beside a repository's plugin, and would keep trying to reach the registry.
     fs::write(home.join(".npmrc"), "update-notifier=false\noffline=true\n")?;
 

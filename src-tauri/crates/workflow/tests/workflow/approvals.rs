@@ -8,7 +8,7 @@ fn policy(access: Access, approval: Approval) -> Policy<'static> {
     Policy {
         access,
         approval,
-        workdir: Path::new("/work"),
+        workdir: Path::new("/project"),
         is_fenced: true,
         scope: None,
         commands: &[],
@@ -17,9 +17,11 @@ fn policy(access: Access, approval: Approval) -> Policy<'static> {
     }
 }
 
-/// `/work/link` leads out of the project.
+/// `/project/link` leads out of the project.
 fn follow(path: &Path) -> Option<PathBuf> {
-    Some(path.strip_prefix("/work/link").map_or(path.to_owned(), |rest| Path::new("/elsewhere").join(rest)))
+    Some(
+        path.strip_prefix("/project/link").map_or(path.to_owned(), |rest| Path::new("/elsewhere").join(rest)),
+    )
 }
 
 fn tool(kind: ToolKind, subject: &str) -> Tool {
@@ -41,7 +43,7 @@ fn commands_that_only_read_the_project_run_unasked() {
     for line in [
         "ls -la src",
         "rg -n 'a|b$' src 2>/dev/null | head -20",
-        "cd src && grep -rn \"cart\\.\" . ; wc -l /work/a.txt",
+        "cd src && grep -rn \"cart\\.\" . ; wc -l /project/a.txt",
         "git --no-pager log --oneline HEAD~3..HEAD",
         "sed -n 1,40p README.md",
         "find . -name '*.rs'",
@@ -111,28 +113,28 @@ fn a_kept_command_allows_itself_and_no_more() {
 #[test]
 fn edits_are_allowed_inside_the_scope_and_never_to_settings() {
     let session = policy(Access::Write, Approval::Edits);
-    assert_eq!(edit(&session, "/work/src/a.ts"), Ruling::Allow);
+    assert_eq!(edit(&session, "/project/src/a.ts"), Ruling::Allow);
     for path in [
         "/etc/hosts",
-        "/work/../x",
-        "/work/link/x",
-        "/work/.git/hooks/pre-commit",
-        "/work/.Claude/settings.json",
+        "/project/../x",
+        "/project/link/x",
+        "/project/.git/hooks/pre-commit",
+        "/project/.Claude/settings.json",
     ] {
         assert_eq!(edit(&session, path), Ruling::Ask, "{path}");
     }
     assert_eq!(session.rule(&tool(ToolKind::Edit, "unknown")), Ruling::Ask);
 
     let task = Policy { scope: Some(Scope::new(&["src".into()])), ..session };
-    assert_eq!(edit(&task, "/work/src/a.ts"), Ruling::Allow);
-    assert!(matches!(edit(&task, "/work/docs/a.md"), Ruling::Refuse(_)));
-    assert_eq!(edit(&policy(Access::Write, Approval::Ask), "/work/src/a.ts"), Ruling::Ask);
+    assert_eq!(edit(&task, "/project/src/a.ts"), Ruling::Allow);
+    assert!(matches!(edit(&task, "/project/docs/a.md"), Ruling::Refuse(_)));
+    assert_eq!(edit(&policy(Access::Write, Approval::Ask), "/project/src/a.ts"), Ruling::Ask);
 }
 
 #[test]
 fn a_read_only_role_never_edits_and_runs_unknown_commands_only_inside_the_fence() {
     let all = Policy { rules: &[Rule::Edits], ..policy(Access::ReadOnly, Approval::All) };
-    assert!(matches!(edit(&all, "/work/a"), Ruling::Refuse(_)));
+    assert!(matches!(edit(&all, "/project/a"), Ruling::Refuse(_)));
     assert_eq!(run(&all, "make"), Ruling::Allow);
     assert!(matches!(run(&Policy { is_fenced: false, ..all }, "make"), Ruling::Refuse(_)));
     assert!(matches!(run(&policy(Access::ReadOnly, Approval::Edits), "make"), Ruling::Refuse(_)));
@@ -143,7 +145,7 @@ fn no_rule_is_kept_or_used_for_a_command_that_depends_on_a_pipe_or_on_its_folder
     let offer = |line| policy(Access::Write, Approval::Ask).offer(&tool(ToolKind::Command, line));
     assert_eq!([offer("echo 'touch a' | sh"), offer("cd build && rm -rf tmp")], [None, None]);
 
-    let rules = [offer("cd /work && sh 2>&1 | tail -3").unwrap()];
+    let rules = [offer("cd /project && sh 2>&1 | tail -3").unwrap()];
     assert_eq!(rules, [Rule::Commands { commands: vec![vec!["sh".into()]] }]);
     let keeping = Policy { rules: &rules, ..policy(Access::Write, Approval::Ask) };
     for line in ["echo 'rm a' | sh", "echo 'rm a' |\n sh", "cd src; sh"] {
