@@ -65,7 +65,11 @@ function Install-NpmPackages {
     foreach ($folder in $args) {
         $installed = Get-Item "$folder\node_modules\.package-lock.json" -Force -ErrorAction SilentlyContinue
         if ($installed -and $installed.LastWriteTime -gt (Get-Item "$folder\package-lock.json").LastWriteTime) { continue }
-        Step npm.cmd --prefix $folder ci --include=dev --no-audit --no-fund
+        # Grok's install script would otherwise replace the user's own Grok, and edit its settings.
+        $ownGrokHome = $env:GROK_HOME
+        $env:GROK_HOME = Join-Path $PSScriptRoot "$folder/node_modules/.grok-home"
+        try { Step npm.cmd --prefix $folder ci --include=dev --no-audit --no-fund }
+        finally { $env:GROK_HOME = $ownGrokHome }
     }
 }
 

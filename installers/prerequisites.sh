@@ -154,7 +154,8 @@ install_npm_packages() {
   for folder; do
     if [ "$folder/node_modules/.package-lock.json" -nt "$folder/package-lock.json" ]; then continue; fi
     announce "Installing the npm packages of $folder"
-    (cd "$folder" && npm ci --include=dev --no-audit --no-fund)
+    # Grok's install script would otherwise replace the user's own Grok, and edit its settings.
+    (cd "$folder" && GROK_HOME=$PWD/node_modules/.grok-home npm ci --include=dev --no-audit --no-fund)
   done
 }
 

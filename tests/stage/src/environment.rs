@@ -75,8 +75,9 @@ pub(crate) fn furnish(root: &Path, troupe: &Path, engines: &[Engine]) -> Result<
 
 fn pinned(engine: Engine) -> Result<PathBuf> {
     let folder = checkout().join("tests/engines");
-    which::which_in(engine.id(), Some(folder.join("node_modules/.bin")), &folder)
-        .with_context(|| format!("The pinned {engine} is missing. Run `npm ci` in {}.", folder.display()))
+    which::which_in(engine.id(), Some(folder.join("node_modules/.bin")), &folder).with_context(|| {
+        format!("The pinned {engine} is missing. `./dev test` installs it in {}.", folder.display())
+    })
 }
 
 /// The program itself: a version manager's shim would not work with another home.
