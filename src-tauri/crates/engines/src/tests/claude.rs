@@ -5,6 +5,7 @@ use troupe_protocol::{Access, Approval, Ask, Cause, ItemBody, Limit, Notice};
 use super::{Bench, cause, launch, permission, prepare};
 use crate::claude::CLAUDE;
 use crate::json::Lenient;
+use crate::machine::Outbox;
 use crate::start::OwnSandbox;
 use crate::{TurnEnd, Update, remove_placeholders};
 
@@ -159,6 +160,11 @@ fn between_turns_asks_are_refused_and_words_are_kept() {
 fn every_launch_asks_the_host_about_writing_tools() {
     for approval in [Approval::Ask, Approval::Edits, Approval::All] {
         for fence in [None, Some(Fence::default())] {
+            let (_, mut machine) =
+                prepare(CLAUDE, launch(Access::Write, approval, fence.clone()), OwnSandbox::Unavailable);
+            let mut greeting = Outbox::default();
+            machine.greet(&mut greeting);
+            let hooked = &greeting.messages[0]["request"]["hooks"]["PreToolUse"][0]["matcher"];
             let arguments = arguments(Access::Write, approval, fence);
             let settings: Value =
                 serde_json::from_str(arguments.split_once("--settings=").unwrap().1).unwrap();
@@ -166,7 +172,10 @@ fn every_launch_asks_the_host_about_writing_tools() {
             assert!(arguments.contains("--permission-mode=manual"));
             assert_ne!(settings["sandbox"]["autoAllowBashIfSandboxed"], true);
             for tool in ["Bash", "Edit", "Write"] {
-                assert!(settings["permissions"]["ask"].list().contains(&tool.into()));
+                assert!(
+                    settings["permissions"]["ask"].list().contains(&tool.into()) || hooked == tool,
+                    "{tool}"
+                );
             }
         }
     }
